@@ -1,0 +1,14 @@
+"""Defaults for `pytest --nbval chapters`: this interpreter's kernel, and a time limit for each cell."""
+
+import os
+
+# Threads only slow small problems down, and on a shared CI machine by a lot.
+for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
+    os.environ.setdefault(variable, "1")
+
+
+def pytest_configure(config) -> None:  # noqa: ANN001
+    if getattr(config.option, "nbval", False):
+        config.option.nbval_current_env = not config.option.nbval_kernel_name
+        config.option.nbval_cell_timeout = min(config.option.nbval_cell_timeout, 240)
+        config.option.nbval_sanitize_with = config.option.nbval_sanitize_with or config.rootpath / "tests/nbval.cfg"

@@ -1,0 +1,79 @@
+"""The course's data. Each set is seeded or ships with matplotlib, so nothing is downloaded."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.interpolate import RegularGridInterpolator
+
+from .inputs import Array
+
+
+class Dataset(NamedTuple):
+    x: Array
+    y: Array
+    truth: Callable[[Array], Array]  # the function that was sampled, without the noise
+
+
+def _noisy(x: Array, truth: Callable[[Array], Array], noise: float, rng: np.random.Generator) -> Dataset:
+    return Dataset(x, truth(x) + noise * rng.standard_normal(len(x)), truth)
+
+
+def _scattered(samples: int, rng: np.random.Generator) -> Array:
+    """One point in each of `samples` equal parts of [0, 1]."""
+    return (np.arange(samples) + rng.random(samples)) / samples
+
+
+def cosines(x: ArrayLike, count: int = 16) -> Array:
+    """The features √2·cos(πkx) for k = 1 … count, which are orthonormal on [0, 1]."""
+    return np.sqrt(2) * np.cos(np.pi * np.multiply.outer(x, np.arange(1, count + 1)))
+
+
+def three_waves(samples: int = 20, noise: float = 0.2, seed: int = 0) -> Dataset:
+    """A sum of cosines 1, 4 and 7, with weights 1, −0.6 and 0.4, at uniform random x in [0, 1]."""
+    rng = np.random.default_rng(seed)
+    return _noisy(np.sort(rng.random(samples)), lambda x: cosines(x, 7) @ [1, 0, 0, -0.6, 0, 0, 0.4], noise, rng)
+
+
+def bent_line(samples: int = 40, noise: float = 0.05, seed: int = 0) -> Dataset:
+    """A line on [0, 1] that bends at 0.25, 0.5 and 0.75."""
+    rng = np.random.default_rng(seed)
+    corners = [0, 0.25, 0.5, 0.75, 1], [0.1, 1, 0.2, 0.3, 0.9]
+    return _noisy(_scattered(samples, rng), lambda x: np.interp(x, *corners), noise, rng)
+
+
+def _roof(points: Array) -> Array:
+    x, y = np.moveaxis(points, -1, 0)
+    faces = [0.9 + 3.4 * x + 0.6 * y, 0.8 - 3.0 * x + 1.2 * y, 0.7 - 0.5 * x - 2.6 * y, 1.0 + 0.4 * x + 4.2 * y]
+    return np.maximum(np.min(faces, axis=0), 0.12 + 0.3 * x)
+
+
+def planes(samples: int = 200, noise: float = 0.02, seed: int = 0) -> Dataset:
+    """A four-sided roof on sloping ground, over the square [−0.3, 0.3]². HexLattice(P, 1/P) covers it."""
+    rng = np.random.default_rng(seed)
+    return _noisy(rng.uniform(-0.3, 0.3, (samples, 2)), _roof, noise, rng)
+
+
+def pyramid(radius: int = 6) -> Dataset:
+    """Twelve exact samples of a hexagonal pyramid of height 1: the corners of its base and of its half-way ring."""
+    corners = np.exp(1j * np.pi / 3 * np.arange(6))
+    normals = corners * np.exp(1j * np.pi / 6) / (radius * np.cos(np.pi / 6))
+
+    def truth(points: Array) -> Array:
+        return np.maximum(1 - (points @ [normals.real, normals.imag]).max(axis=-1), 0)
+
+    rings = np.concatenate([radius * corners, radius / 2 * corners])
+    return Dataset(np.column_stack([rings.real, rings.imag]), np.repeat([0.0, 0.5], 6), truth)
+
+
+def terrain(samples: int = 1500, seed: int = 0) -> Dataset:
+    """Spot heights in a 6 km square at the Jacksboro fault, Tennessee, all in metres (matplotlib's sample data)."""
+    from matplotlib.cbook import get_sample_data
+
+    with get_sample_data("jacksboro_fault_dem.npz") as model:  # type: ignore[union-attr]
+        heights = model["elevation"][::-1][100:, 150:].astype(float)  # type: ignore[index]
+    north, east = np.arange(len(heights)) * 92.5, np.arange(heights.shape[1]) * 74.5  # 3 seconds of arc there
+    truth = RegularGridInterpolator((east, north), heights.T)
+    rng = np.random.default_rng(seed)
+    return _noisy(rng.uniform(0, 6000, (samples, 2)), truth, 0.0, rng)

@@ -1,0 +1,49 @@
+"""What the two ADMM labs share: a bounded run of ADMM, its residuals, and then the exact fit."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ..plots.style import BLUE, ORANGE
+from ._controls import log_slider
+from ._screen import Screen
+
+
+def rho_slider() -> Any:
+    return log_slider("ρ / default", 0.01, 100, 1, width=290)
+
+
+class ADMMRun:
+    def __init__(self, screen: Screen, ax: Any, iterations: int) -> None:
+        self.iterations = iterations
+        self.residuals: list[tuple[float, float]] = []
+        self.last: Any = None  # ADMM's latest fit
+        ax.set(xlim=(0, iterations), ylim=(1e-6, 3), yscale="log", xlabel="iteration", title="ADMM residuals")
+        ax.minorticks_off()
+        self._lines = (
+            screen.line(ax, color=BLUE, label="primal"),
+            screen.line(ax, "--", color=ORANGE, label="dual"),
+        )
+        ax.legend(loc="lower left", frameon=False)
+
+    def steps(self, problem: Any, lam: float, rho: float, start: Any) -> Iterator[Any]:
+        self.residuals = []
+        if start is not None and start.lam == lam:
+            start = None  # only ρ has moved, and from the optimum it would have nothing to show
+        fits = problem.steps(lam, start, method="admm", rho=rho * problem.default_rho(lam), sparsify=False)
+        for self.last in islice(fits, self.iterations):  # noqa: B020
+            self.residuals.append(self.last.state.residuals)
+            yield self.last
+
+    def draw(self) -> None:
+        counts = np.arange(1, len(self.residuals) + 1)
+        for line, history in zip(self._lines, np.transpose(self.residuals)):
+            line.set_data(counts, np.maximum(history, 1e-6))
+
+    def progress(self, fit: Any) -> str:
+        if fit is self.last:
+            return f"ADMM iteration {fit.iterations}"
+        finish = "finished by" if fit.converged else "not yet converged:"
+        return f"{self.last.iterations} ADMM iterations, {finish} {fit.method}"

@@ -1,0 +1,69 @@
+"""The lab of chapter 05: bend a sheet, and watch its Hessian."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..inputs import Array
+from ..plots.raster import facet_colours
+from ..plots.style import BLUE, GREY, ORANGE
+from ..spaces import HexLattice, schatten_norm
+from ._controls import log_slider, slider
+from ._engine import Lab
+from ._relief import ReliefPanel
+from ._screen import Screen
+
+ACROSS = np.linspace(-1, 1, 801)
+NORMS = 1, 2, np.inf
+
+
+class Fold(NamedTuple):
+    values: Array  # at the vertices of the picture's mesh
+    eigenvalues: Array  # across and along the fold, at each distance from it
+    htv: dict[float, float]  # over the unit disc, for each p
+
+
+def fold(*, blocking: bool = False) -> Lab:
+    """f = (bend/2)·width·ln cosh(d/width) + (curve/2)·t², with d across the fold and t along it."""
+    controls = {
+        "bend": slider("bend", -2, 2, 1.5, 0.05, width=215),
+        "width": log_slider("width", 0.02, 0.5, 0.2, width=215),
+        "angle": slider("angle", 0, 175, 160, 5, width=215),
+        "curve": slider("curve", -1, 1, 0, 0.05, width=215),
+    }
+    mesh, rim = HexLattice(96, 0.025), np.linspace(0, 2 * np.pi, 100)
+    screen = Screen(1.2, 1.3, 0.9)
+    relief = ReliefPanel(screen, screen.axes[0], mesh, np.column_stack([np.cos(rim), np.sin(rim)]), (-1.05, 1.2))
+    profile, bars = screen.axes[1:]
+    profile.set_yscale("asinh")
+    profile.minorticks_off()
+    profile.set_xticks([-1, -0.5, 0, 0.5, 1])
+    profile.set(xlim=(-1, 1), ylim=(-70, 70), xlabel="distance d from the fold", title="eigenvalues of the Hessian")
+    profile.set_yticks([-50, -10, -1, 0, 1, 10, 50], ["−50", "−10", "−1", "0", "1", "10", "50"])
+    lines = screen.line(profile, color=BLUE, label="across"), screen.line(profile, "--", color=ORANGE, label="along")
+    profile.legend(loc="lower left", frameon=False)
+    bars.set(xlim=(-0.6, 2.6), ylim=(0, 7.5), title="HTV on the disc")
+    columns = [screen.moving(bar) for bar in bars.bar(["p = 1", "p = 2", "p = ∞"], 0, color=GREY)]
+
+    def steps(previous: Fold | None, bend: float, width: float, angle: float, curve: float) -> Iterator[Fold]:
+        cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        frame = np.array([[cos, -sin], [sin, cos]])
+        d, t = (mesh.vertices @ frame).T
+        values = bend / 2 * width * np.log(np.cosh(d / width)) + curve / 2 * t**2
+        eigenvalues = np.column_stack([bend / (2 * width) / np.cosh(ACROSS / width) ** 2, np.full_like(ACROSS, curve)])
+        hessians, chords = (frame * eigenvalues[:, None]) @ frame.T, 2 * np.sqrt(1 - ACROSS**2)
+        yield Fold(
+            values, eigenvalues, {p: float(np.trapezoid(schatten_norm(hessians, p) * chords, ACROSS)) for p in NORMS}
+        )
+
+    def draw(sheet: Fold) -> str:
+        relief.draw(sheet.values, facet_colours(mesh.gradients(sheet.values), 0.7))
+        for line, eigenvalue in zip(lines, sheet.eigenvalues.T):
+            line.set_data(ACROSS, eigenvalue)
+        for column, p in zip(columns, NORMS):
+            column.set_height(sheet.htv[p])
+        settings = ", ".join(f"{name} {control.value:.3g}" for name, control in controls.items())
+        return settings + " · HTV = {:.3f} (p = 1), {:.3f} (p = 2), {:.3f} (p = ∞)".format(*sheet.htv.values())
+
+    return Lab("fold", controls, steps, screen, draw, blocking=blocking)

@@ -1,0 +1,100 @@
+"""The labs of chapters 00 and 03: sparse splines in 1-D."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from ..models import GTVProblem, SplineFit
+from ..plots.curves import label_dates, plot_samples, spline_curve
+from ..plots.style import BLUE, GREY, ORANGE, padded, segments
+from ._admm import ADMMRun, rho_slider
+from ._controls import choice, describe, given, log_slider
+from ._engine import Lab
+from ._screen import Screen
+
+
+class SplinePanel:
+    """The samples, a spline and its knots."""
+
+    def __init__(self, screen: Screen, ax: Any, fit: Any) -> None:
+        x, y = spline_curve(fit)
+        if fit.samples is not None:
+            y = fit.samples[1]
+            plot_samples(ax, fit.axis.positions(fit.samples[0]), y)
+        ax.set(xlim=(x[0], x[-1]), ylim=padded(y, 0.25), xlabel="x", ylabel="y")
+        if fit.axis.dated:
+            label_dates(ax)
+        self.curve = screen.line(ax, color=BLUE, linewidth=2, label="fit")
+        self.knots = screen.line(ax, "D", color=ORANGE, markersize=5, label="knots")
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False, columnspacing=1)
+
+    def draw(self, fit: Any) -> None:
+        self.curve.set_data(*spline_curve(fit))
+        self.knots.set_data(fit.knots, fit.at_offsets(fit.knot_offsets))
+
+
+def _problem(x: Any, y: Any, options: dict[str, Any]) -> GTVProblem:
+    if given(x=x, y=y):
+        return GTVProblem(x, y, **options)
+    return GTVProblem(*datasets.bent_line()[:2], **{"cells": 128, "domain": (0, 1), **options})
+
+
+def sparse_spline(
+    x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False, **options: Any
+) -> Lab:
+    """One slider, and the spline that fit_gtv(x, y, lam, **options) returns."""
+    problem = _problem(x, y, options)
+    controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
+    screen = Screen(1)
+    panel = SplinePanel(screen, screen.axes[0], problem.solve(controls["lam"].value))
+
+    def draw(fit: SplineFit) -> str:
+        panel.draw(fit)
+        return describe(fit)
+
+    return Lab("sparse_spline", controls, lambda previous, lam: problem.steps(lam), screen, draw, blocking=blocking)
+
+
+def gtv(
+    x: Any = None, y: Any = None, lam: float | None = None, *, order: int = 2, blocking: bool = False, **options: Any
+) -> Lab:
+    """ADMM on the problem of fit_gtv(x, y, lam, order=order, **options), then its exact, sparse solution."""
+    first = _problem(x, y, {"order": order, **options})
+    problem = cache(first.with_order)
+    orders = range(1, min(4, len(np.unique(first.sites(), axis=0))) + 1)
+    highs = [problem(each).lam_range[1] for each in orders]
+    low = min(first.lam_range[0], 1e-4 * min(highs))
+    controls = {
+        "lam": log_slider("λ", low, max(highs), first.typical_lam if lam is None else lam),
+        "rho": rho_slider(),
+        "order": choice("order", orders, order, width=110),
+    }
+    screen = Screen(2, 1.6, 1.1)
+    panel = SplinePanel(screen, screen.axes[0], first.solve(controls["lam"].value))
+    admm, jumps = ADMMRun(screen, screen.axes[2], 150), screen.axes[1]
+    jumps.set(xlim=first.grid.domain, ylim=(-1.1, 1.1), ylabel="jump / largest jump", xticks=[], xlabel="x")
+    jumps.axhline(0, color=GREY, linewidth=0.8)
+    before = screen.line(jumps, color=BLUE, linewidth=2, label="ADMM")
+    after = screen.line(jumps, "-D", color=ORANGE, linewidth=1, markersize=5, markevery=(1, 3), label="sparse")
+    jumps.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=2, frameon=False)
+
+    def steps(previous: SplineFit | None, lam: float, rho: float, order: int) -> Iterator[SplineFit]:
+        warm = previous if previous and previous.grid.order == order else None
+        yield from admm.steps(problem(order), lam, rho, warm)
+        yield from problem(order).steps(lam)
+
+    def draw(fit: SplineFit) -> str:
+        panel.draw(fit)
+        admm.draw()
+        largest = np.abs(np.concatenate([fit.jumps, admm.last.jumps])).max(initial=0) or 1.0
+        for line, shown in (before, admm.last), (after, fit):
+            knots, sizes = shown.knot_offsets, shown.jumps / largest
+            line.set_data(segments(knots, knots), segments(0 * sizes, sizes))
+        after.set_visible(fit is not admm.last)
+        count = fit.complexity if fit is admm.last else f"{len(admm.last.jumps)} → {fit.complexity}"
+        return f"λ = {fit.lam:.3g} · {admm.progress(fit)} · objective {fit.objective:.6g} · {count}"
+
+    return Lab("gtv", controls, steps, screen, draw, playback=True, blocking=blocking)

@@ -1,0 +1,63 @@
+"""A figure that redraws only what moves."""
+
+import io
+from typing import Any, TypeVar
+
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+A = TypeVar("A", bound=Artist)
+WIDTH, HEIGHT = 900, 340  # pixels: with its controls, a lab fits JupyterLab on a 1280×720 projector
+
+
+class Screen:
+    """One row of panels, as wide as `widths` says. Axes and labels are drawn once and kept as a background."""
+
+    def __init__(self, *widths: float) -> None:
+        self.figure = Figure(figsize=(WIDTH / 90, HEIGHT / 90), dpi=90, facecolor="white")
+        self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 0.94))
+        self.canvas = FigureCanvasAgg(self.figure)
+        self.axes = self.figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
+        self._moving: list[Artist] = []
+        self._background: Any = None
+        self._caption = self.figure.text(0.5, 0.99, "", ha="center", va="top", parse_math=False, animated=True)
+
+    def moving(self, artist: A) -> A:
+        """Redraw this artist in every frame."""
+        artist.set_animated(True)
+        self._moving.append(artist)
+        return artist
+
+    def line(self, ax: Any, *style: str, **options: Any) -> Any:
+        """A moving line, empty for now."""
+        return self.moving(ax.plot([], [], *style, scalex=False, scaley=False, **options)[0])
+
+    def invalidate(self) -> None:
+        """Draw the background again, after a change to limits or labels."""
+        self._background = None
+
+    def render(self, caption: str = "") -> bytes:
+        if self._background is None:
+            for artist in self._moving:  # matplotlib draws animated images even so
+                artist.set_visible(False)
+            self.canvas.draw()
+            for artist in self._moving:
+                artist.set_visible(True)
+            self.figure.set_layout_engine("none")  # from now on the panels stay put
+            self._background = self.canvas.copy_from_bbox(self.figure.bbox)
+        self.canvas.restore_region(self._background)
+        self._caption.set_text(caption)
+        for artist in *self._moving, self._caption:
+            self.figure.draw_artist(artist)
+        # A palette makes the PNG a third of the size and quicker to compress.
+        pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())
+        picture = pixels.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+        picture.putpalette([255 if level > 251 else level for level in picture.getpalette() or []])
+        picture.save(png := io.BytesIO(), "png", compress_level=3)
+        return png.getvalue()
+
+    def close(self) -> None:
+        self.figure.clear()
+        self._moving, self._background = [], None

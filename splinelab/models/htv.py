@@ -1,0 +1,170 @@
+"""Hessian total variation in 2-D: the surface that minimises Σ(f(x_m) − y_m)² + λ·HTV(f) on a mesh."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import solvers
+from ..inputs import Array, as_number, as_points, as_vector, as_weights, check_choice, check_lengths
+from ..solvers import Iterate, Objective
+from ..solvers.admm import RHO_PER_LAM
+from ..solvers.simplex import check_simplex_size
+from ..spaces.lattice import HexLattice
+from ..spaces.mesh import Mesh, check_spread
+from .fit import Fit, counted
+from .problem import Problem
+from .stages import then_sparsify
+from .trend import Trend
+
+MAX_FACTOR_VERTICES = 250_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
+LAM_FLOOR = 1e-10  # relative to the size of the data: smaller λ, 0 included, are solved as this one
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SurfaceFit(Fit):
+    mesh: Mesh
+    coefficients: Array  # the value at each vertex
+    edge_jumps: Array  # length × jump in slope, for each row of mesh.edges
+    slope: Array  # of the least-squares plane
+    samples: tuple[Array, Array]
+
+    def __call__(self, points: ArrayLike) -> Array:
+        """Outside the mesh, f leaves the nearest point of the rim with the slope of the least-squares plane."""
+        sites = as_points("points", points)
+        H, beyond = self.mesh.nearest(sites.reshape(-1, 2))
+        return (H @ self.coefficients + beyond @ self.slope).reshape(sites.shape[:-1])
+
+    @property
+    def folds(self) -> Array:
+        """The edges along which the surface bends, shape (K, 2 ends, 2 coordinates)."""
+        return self.mesh.vertices[self.mesh.edges[self.edge_jumps != 0]]
+
+    @property
+    def jumps(self) -> Array:
+        """Each fold's share of the HTV: positive in a valley, negative on a ridge."""
+        return self.edge_jumps[self.edge_jumps != 0]
+
+    @property
+    def htv(self) -> float:
+        return self.mesh.htv(self.coefficients)
+
+    @property
+    def complexity(self) -> str:
+        return counted(len(self.jumps), "fold")
+
+    def plot(self, ax: Any = None) -> Any:
+        from ..plots import plot_surface
+
+        return plot_surface(self, ax)
+
+
+class HTVProblem(Problem[SurfaceFit]):
+    quick = {"sparsify": False, "tol": 1e-2}
+
+    def __init__(
+        self, points: ArrayLike, values: ArrayLike, *, mesh: Mesh | None = None, weights: ArrayLike | None = None
+    ) -> None:
+        self.points, self.y = as_points("points", points).reshape(-1, 2), as_vector("values", values)
+        check_lengths(points=self.points, values=self.y)
+        if mesh is None:
+            mesh = HexLattice.covering(self.points, int(np.clip(3 * len(self.y), 1500, 20_000)))
+        if not isinstance(mesh, Mesh):
+            raise ValueError(f"mesh must be a Mesh or a HexLattice, got {type(mesh).__name__}")
+        if len(mesh) > MAX_FACTOR_VERTICES:
+            limit = f"{len(mesh):,} vertices, and the limit is {MAX_FACTOR_VERTICES:,}"
+            raise ValueError(f"mesh is too large to factorise in memory: it has {limit}")
+        if mesh.boundary == "free":
+            check_spread("points", self.points)
+        self.mesh, self.H = mesh, mesh.H(self.points)
+        if not (mesh.L.shape[0] and mesh.unknowns.any()):
+            raise ValueError("mesh has no edge that can fold")
+        self._prepare(as_weights(weights, len(self.y)))
+
+    def _prepare(self, weights: Array) -> None:
+        mesh, root = self.mesh, np.sqrt(weights)
+        H, L = (self.H * root[:, None]).tocsr(), mesh.L
+        if mesh.boundary == "zero":
+            H, L = H[:, mesh.unknowns], L[:, mesh.unknowns]
+        self.weights = weights
+        self.trend = Trend(H @ mesh.null_space, root * self.y, "points with a weight above 0 are collinear")
+        self.objective = Objective(H, self.trend.rest, L)
+        self._plane = np.zeros(len(mesh))
+        self._plane[mesh.unknowns] = mesh.null_space @ self.trend.coef
+        self._slope = mesh.slope(self._plane)
+
+    def measure(self, fit: SurfaceFit) -> Array:
+        return self.H @ fit.coefficients
+
+    def sites(self) -> Array:
+        return self.points
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        """The upper end is enough to leave no fold; somewhat less may do."""
+        high = self.trend.scale * (np.abs(self.objective.flat_dual).max() or 1.0)
+        return 2e-3 * min(self.trend.scale * np.sqrt(self.weights.mean()), high), high
+
+    def default_rho(self, lam: float) -> float:
+        """ADMM's ρ: λ over the size that we expect of a fold."""
+        return RHO_PER_LAM * max(lam / self.trend.scale, LAM_FLOOR)
+
+    def _steps(  # type: ignore[override]
+        self,
+        lam: float,
+        start: SurfaceFit | None,
+        tol: float,
+        seed: int,
+        method: str = "exact",
+        rho: float | None = None,
+        sparsify: bool | str = True,
+    ) -> Iterator[SurfaceFit]:
+        check_choice("method", method, ("exact", "admm"))
+        check_choice("sparsify", sparsify, (True, False, "simplex"))
+        objective, scaled = self.objective, max(lam / self.trend.scale, LAM_FLOOR)
+        if method == "admm":
+            rho = self.default_rho(lam) if rho is None else as_number("rho", rho, positive=True)
+            states = solvers.admm(objective, scaled, rho, tol, start.state if start else None)
+        else:  # leave most of the tolerance for sparsifying to spend
+            states = solvers.interior_point(objective, scaled, tol / 4 if sparsify else tol)
+        if sparsify == "simplex":
+            check_simplex_size(objective)
+            states = then_sparsify(states, lambda state: [solvers.simplex(objective, scaled, state, tol)])
+        elif sparsify:
+            states = then_sparsify(states, lambda state: solvers.sparsify(objective, scaled, state, tol, seed))
+        return (self._fit(lam, state) for state in states)
+
+    def _fit(self, lam: float, state: Iterate) -> SurfaceFit:
+        scale, coefficients = self.trend.scale, self._plane.copy()
+        coefficients[self.mesh.unknowns] += scale * state.c
+        value = state.objective if lam / scale >= LAM_FLOOR else self.objective(state.c, lam / scale)
+        samples = self.points, self.y
+        return SurfaceFit(
+            lam, scale**2 * value, state, self.mesh, coefficients, scale * state.jumps, self._slope, samples
+        )
+
+    def simplex(self, fit: SurfaceFit) -> SurfaceFit:
+        """The thesis's linear program: a sparse surface with the same values at the samples as `fit`."""
+        return self._fit(
+            fit.lam, solvers.simplex(self.objective, max(fit.lam / self.trend.scale, LAM_FLOOR), fit.state)
+        )
+
+
+def fit_htv(
+    points: ArrayLike,
+    values: ArrayLike,
+    lam: float | None = None,
+    *,
+    mesh: Mesh | None = None,
+    weights: ArrayLike | None = None,
+    **options: Any,
+) -> SurfaceFit:
+    """Minimise Σ(f(points[m]) − values[m])² + lam·HTV(f) over the piecewise-linear surfaces on `mesh`.
+
+    points has shape (M, 2), with both axes in one unit. With no mesh, a lattice covers the data. With no `lam`,
+    cross-validation chooses it. Options: `sparsify` (True, False or "simplex"), `method` ("exact", or "admm",
+    which takes `rho`), `tol`, `max_iter` and `seed`.
+    """
+    return HTVProblem(points, values, mesh=mesh, weights=weights).solve(lam, **options)

@@ -1,0 +1,89 @@
+"""What all models share: scale the data once, then solve for one λ, for a path, or by cross-validation."""
+
+import copy
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..inputs import Array, as_count, as_number, as_vector
+from .fit import ConvergenceWarning, Fit
+from .trend import Trend
+from .validation import cross_validate
+
+F = TypeVar("F", bound=Fit)
+
+
+class Problem(Generic[F]):
+    """A model with its data. Subclasses fill in the five methods that raise NotImplementedError."""
+
+    y: Array
+    weights: Array
+    trend: Trend
+    quick: dict[str, Any] = {}  # options that save time where only the predictions matter
+
+    def _prepare(self, weights: Array) -> None:
+        """Build everything that depends on the weights."""
+        raise NotImplementedError
+
+    def _steps(self, lam: float, start: F | None, tol: float, seed: int, **options: Any) -> Iterator[F]:
+        raise NotImplementedError
+
+    def measure(self, fit: F) -> Array:
+        """What the fit predicts for each entry of y."""
+        raise NotImplementedError
+
+    def sites(self) -> Array:
+        """One row for each sample, saying where it was taken."""
+        raise NotImplementedError
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        """From a λ that nearly interpolates to one that leaves only the unpenalised part."""
+        raise NotImplementedError
+
+    @property
+    def typical_lam(self) -> float:
+        """A place for a slider to start: the middle of `lam_range`, with no claim to be the best."""
+        low, high = self.lam_range
+        return float(f"{np.sqrt(low) * np.sqrt(high):.1g}")
+
+    def reweighted(self, weights: Array) -> Self:
+        other = copy.copy(self)
+        other._prepare(weights)
+        return other
+
+    def steps(
+        self, lam: float, start: F | None = None, *, tol: float = 1e-6, seed: int = 0, **options: Any
+    ) -> Iterator[F]:
+        """Yield the fit after each iteration. `start` is an earlier fit of this problem, to warm-start from."""
+        return self._steps(as_number("lam", lam), start, as_number("tol", tol, positive=True), seed, **options)
+
+    def solve(
+        self, lam: float | None = None, start: F | None = None, *, seed: int = 0, max_iter: int = 50_000, **options: Any
+    ) -> F:
+        """Run `steps` to the end. With no λ, choose one by cross-validation."""
+        limit = as_count("max_iter", max_iter, 1)
+        lam = cross_validate(self, seed).best if lam is None else lam
+        fit = deque(islice(self.steps(lam, start, seed=seed, **options), limit), maxlen=1).pop()
+        if not fit.converged:
+            remedy = (
+                "Raise max_iter or tol, or use the default method."
+                if fit.iterations >= limit
+                else "Rounding errors stopped it: raise lam or tol, or use a coarser grid."
+            )
+            stopped = f"{fit.method} stopped after {fit.iterations} iterations"
+            message = f"{stopped}, up to {fit.gap:.1e} above the optimum in relative terms. {remedy}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return fit
+
+    def path(self, lams: ArrayLike, **options: Any) -> list[F]:
+        """The fit for each λ, each started from the one before. Decreasing λ is fastest."""
+        fits: list[F] = []
+        for lam in as_vector("lams", lams):
+            fits.append(self.solve(lam, fits[-1] if fits else None, **options))
+        return fits

@@ -1,0 +1,119 @@
+"""Mehrotra's interior-point method for ‖Hc − y‖² + Σ_e price_e·|(Lc)_e|.
+
+Write Lc = x₊ − x₋ with x ≥ 0, and let the multipliers p have slacks s = (price − p, price + p) ≥ 0. At the
+optimum 2Hᵀ(Hc − y) + Lᵀp = 0 and x·s = 0. Newton's method follows x·s = μ down to μ = 0, and each of its steps
+is one factorisation of 2HᵀH + LᵀDL.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..inputs import Array
+from .admm import RHO_PER_LAM, admm_updates
+from .objective import Iterate, Objective
+
+SIGNS = np.array([[1.0], [-1.0]])
+MAX_STEPS = 60
+FOLD = 1e-6  # an entry of Lc above this, for y of unit size, is a real one
+
+
+class Point(NamedTuple):
+    c: Array
+    x: Array  # shape (2, rows of L)
+    s: Array
+
+    @property
+    def p(self) -> Array:
+        return (self.s[1] - self.s[0]) / 2
+
+    @property
+    def complementarity(self) -> float:
+        return float(np.vdot(self.x, self.s))
+
+    @property
+    def relative_gap(self) -> float:
+        """Measured against the penalty alone: at small λ the misfit would hide a penalty that is far too large."""
+        return self.complementarity / (self.s.mean() * max(self.x.sum(), 1))
+
+
+def start_point(objective: Objective, lam: float) -> Point:
+    """A few ADMM iterations cost as much as two Newton steps, and save about five."""
+    c, _, _, p = next(islice(admm_updates(objective, lam, RHO_PER_LAM * lam), 15, None))
+    Lc = objective.L @ c
+    x = np.maximum(SIGNS * Lc, 0) + 0.15 * np.abs(Lc).mean() + 1e-12
+    return Point(c, x, np.maximum(lam, np.abs(p) + 0.1 * lam) - SIGNS * p)
+
+
+def _reach(point: Point, step: Point) -> float:
+    """The longest multiple of `step` that keeps x and s non-negative."""
+    return -1 / min((step.x / point.x).min(), (step.s / point.s).min(), -1e-9)
+
+
+def newton_step(objective: Objective, prices: Array | float, point: Point) -> Point:
+    (c, x, s), L, Lt = point, objective.L, objective.Lt
+    ratio, price_gap = x / s, prices - (s[0] + s[1]) / 2
+    D = 1 / (ratio[0] + ratio[1])
+    gradient = 2 * (objective.Ht @ (objective.H @ c - objective.y)) + Lt @ point.p
+    mismatch, to_zero = L @ c - x[0] + x[1], -x - ratio * price_gap
+
+    def direction(free: Array) -> Point:
+        """Solve the linearised conditions, in which dx = free ± (x/s)·dp."""
+        pull = mismatch - free[0] + free[1]
+        dc = objective.normal.solve(D, -gradient - Lt @ (D * pull))
+        dp = SIGNS * (D * (L @ dc + pull))
+        return Point(dc, free + ratio * dp, price_gap - dp)
+
+    # Predict how far x·s can fall, then aim there and correct for the curvature of the product.
+    step = direction(to_zero)
+    length, gap = min(1, _reach(point, step)), point.complementarity
+    mu = (np.vdot(x + length * step.x, s + length * step.s) / gap) ** 3 * gap / x.size
+    free = to_zero + (mu - step.x * step.s) / s
+    step = direction(free)
+    length = _reach(point, step)
+    if length < 0.9:  # Gondzio's correction: re-centre the few products that block a longer step
+        products = (x + min(1, length + 0.3) * step.x) * (s + min(1, length + 0.3) * step.s)
+        centred = direction(free + np.maximum(products.clip(mu / 10, 10 * mu) - products, -10 * mu) / s)
+        if (longer := _reach(point, centred)) > length:
+            step, length = centred, longer
+    length = min(1, 0.995 * length)
+    return Point(c + length * step.c, x + length * step.x, s + length * step.s)
+
+
+def folds_of(objective: Objective, c: Array) -> Array:
+    """Lc, with the entries that are only on their way to 0 set to 0."""
+    Lc = objective.L @ c
+    return np.where(np.abs(Lc) > FOLD, Lc, 0.0)
+
+
+def follow_path(objective: Objective, prices: Array | float, point: Point, gap: float) -> Iterator[Point]:
+    """Take Newton steps until the relative gap is below `gap`."""
+    for _ in range(MAX_STEPS):
+        point = newton_step(objective, prices, point)
+        yield point
+        if point.relative_gap < gap:
+            return
+
+
+def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Iterator[Iterate]:
+    """Converges to the centre of the solution set, which is its least sparse member."""
+    # Finding flat_dual costs a factorisation, so ask only when λ is large for the data.
+    if lam > 0.02 * np.abs(objective.Ht @ objective.y).sum() and lam >= np.abs(p := objective.flat_dual).max():
+        value = float(objective.y @ objective.y)
+        yield Iterate(np.zeros(objective.L.shape[1]), 0 * p, p, value, value, True, 0, "interior point")
+        return
+    restart = start_point(objective, lam)
+    for count, point in enumerate(follow_path(objective, lam, restart, 1e-15), 1):
+        gap = point.relative_gap
+        if gap > 1e-4:  # still far enough from the boundary to head for a nearby problem's optimum
+            restart = point
+        jumps = folds_of(objective, point.c)
+        state = objective.iterate(
+            point.c, point.p, lam, tol, jumps=jumps, iteration=count, method="interior point", restart=restart
+        )
+        yield replace(state, converged=state.converged and gap <= tol)
+        if state.converged and gap <= tol:
+            return

@@ -1,0 +1,8 @@
+"""What a function is, and its two matrices: H measures it and L lists its knots or folds."""
+
+from .bsplines import BSplineGrid, FourierSamples
+from .lattice import HexLattice
+from .mesh import Mesh
+from .schatten import duality_map, schatten_norm
+
+__all__ = ["BSplineGrid", "FourierSamples", "HexLattice", "Mesh", "duality_map", "schatten_norm"]

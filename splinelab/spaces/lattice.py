@@ -1,0 +1,101 @@
+"""The hexagonal lattice: a mesh of equilateral triangles that finds a point's triangle by rounding."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..inputs import Array, as_count, as_floats, as_number, as_points, check_choice
+from .mesh import Mesh, check_spread
+
+MAX_VERTICES = 12_000_000
+
+
+def _directions(angle: float) -> Array:
+    """The unit lattice vectors, as rows."""
+    angles = angle + np.array([0, np.pi / 3])
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+class HexLattice(Mesh):
+    """The vertices center + i·r₁ + j·r₂ for i, j = −P/2 … P/2, with j running fastest.
+
+    `size` is P, or a pair (P₁, P₂) for a parallelogram. r₁ and r₂ have length `spacing`; r₁ points along
+    `angle` (in radians) and r₂ 60° further.
+    """
+
+    def __init__(
+        self,
+        size: int | tuple[int, int],
+        spacing: float = 1.0,
+        center: ArrayLike = (0, 0),
+        boundary: str = "free",
+        *,
+        angle: float = 0.0,
+    ) -> None:
+        check_choice("boundary", boundary, ("free", "zero"))
+        first, second = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+        self.shape = as_count("size", first, 2), as_count("size", second, 2)
+        self.size, self.boundary = size, boundary
+        self.spacing = as_number("spacing", spacing, positive=True)
+        self.center = as_points("center", center).reshape(2)
+        self.basis = self.spacing * _directions(as_floats("angle", angle).item())
+        if (self.shape[0] + 1) * (self.shape[1] + 1) > MAX_VERTICES:
+            raise ValueError(f"size {size} is too large for memory: the limit is {MAX_VERTICES:,} vertices")
+
+    @classmethod
+    def covering(cls, points: ArrayLike, vertices: int = 1500, boundary: str = "free") -> "HexLattice":
+        """A lattice of about that many vertices, with one cell to spare around the points."""
+        sites = as_points("points", points).reshape(-1, 2)
+        check_spread("points", sites)
+        origin = sites.min(axis=0)
+        angles = np.radians(np.arange(0, 180, 15))
+        coordinates = [(sites - origin) @ np.linalg.inv(_directions(angle)) for angle in angles]
+        areas = np.array([np.ptp(each, axis=0).prod() for each in coordinates])
+        best = np.argmax(areas < 1.9 * areas.min())  # turn only for a long, thin cloud
+        low, high = coordinates[best].min(axis=0), coordinates[best].max(axis=0)
+        count = as_count("vertices", vertices, 16)
+        spacing = max(np.sqrt(areas[best] / count), 5 * (high - low).max() / count)
+        first, second = (2 * np.ceil((high - low) / spacing / 2 + 0.75)).astype(int).tolist()
+        center = origin + (low + high) / 2 @ _directions(angles[best])
+        return cls((first, second), spacing, center, boundary, angle=angles[best])
+
+    def __len__(self) -> int:
+        return (self.shape[0] + 1) * (self.shape[1] + 1)
+
+    @cached_property
+    def _offsets(self) -> Array:
+        """Lattice coordinates (i, j) of the vertices."""
+        return np.indices([cells + 1 for cells in self.shape]).reshape(2, -1).T - np.divide(self.shape, 2)
+
+    @cached_property
+    def vertices(self) -> Array:  # type: ignore[override]
+        return self.center + self._offsets @ self.basis
+
+    @cached_property
+    def triangles(self) -> Array:  # type: ignore[override]
+        """Two for each cell (i, j): the one that touches vertex (i, j), then the one that does not."""
+        step = self.shape[1] + 1
+        corners = np.arange(len(self)).reshape(-1, step)[:-1, :-1].reshape(-1, 1)
+        return (corners + [0, step, 1, step + 1, 1, step]).reshape(-1, 3)
+
+    @cached_property
+    def null_space(self) -> Array:
+        """As for any mesh, but in lattice coordinates, which a far-away center does not round."""
+        if self.boundary == "zero":
+            return super().null_space
+        return np.column_stack([np.ones(len(self)), self._offsets / self.shape])
+
+    def _cotangents(self) -> Array:
+        return np.full(self.triangles.shape, 1 / np.sqrt(3))
+
+    def find(self, points: Array) -> tuple[Array, Array]:
+        shape = np.array(self.shape)
+        coordinates = (points - self.center) @ np.linalg.inv(self.basis) + shape / 2
+        cell = np.clip(np.floor(coordinates), 0, shape - 1)
+        u, v = (coordinates - cell).T
+        far = u + v > 1
+        weights = np.column_stack([np.abs(1 - u - v), np.where(far, 1 - u, u), np.where(far, 1 - v, v)])
+        triangle = 2 * (cell @ [shape[1], 1]).astype(int) + far
+        outside = (np.minimum(u, v) < 0) | (np.maximum(u, v) > 1)
+        return np.where(outside, -1, triangle), weights

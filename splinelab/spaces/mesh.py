@@ -1,0 +1,220 @@
+"""Continuous piecewise-linear functions on a triangle mesh, given by their values z at the vertices."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ..inputs import Array, as_floats, as_points, as_vector, check_choice
+
+NEXT, PREVIOUS = [1, 2, 0], [2, 0, 1]  # a triangle's other two corners
+
+
+def cross(a: Array, b: Array) -> Array:
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def check_spread(name: str, points: Array) -> None:
+    """A plane through the points, which costs no HTV, must be determined by them."""
+    if len(points) < 3:
+        raise ValueError(f"{name} must hold at least 3 points, got {len(points)}")
+    length, width = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    if width <= 1e-6 * length:
+        raise ValueError(f"{name} are collinear: they spread less than 1e-6 as far across a line as along it")
+
+
+class Mesh:
+    """A connected triangle mesh: `vertices` (V, 2), and `triangles` (T, 3) or else Delaunay's.
+
+    With boundary="free" only interior edges can fold, so planes cost nothing. With boundary="zero" the
+    function is 0 on the rim and beyond, and the rim folds too.
+    """
+
+    def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None, boundary: str = "free") -> None:
+        from scipy.spatial import Delaunay
+
+        check_choice("boundary", boundary, ("free", "zero"))
+        self.boundary = boundary
+        self.vertices = as_points("vertices", vertices).reshape(-1, 2)
+        check_spread("vertices", self.vertices)
+        if triangles is None:
+            triangles = Delaunay(self.vertices - self.vertices.mean(axis=0)).simplices
+        indices = as_floats("triangles", triangles)
+        if indices.shape[1:] != (3,) or not np.isin(indices, np.arange(len(self.vertices))).all():
+            raise ValueError("triangles must have shape (T, 3) and hold row numbers of vertices")
+        self.triangles = indices.astype(int)
+        if len(np.unique(self.triangles)) < len(self.vertices):
+            raise ValueError("vertices must be distinct, and each must belong to a triangle")
+        with np.errstate(divide="ignore", invalid="ignore"):
+            if not np.abs(self._cotangents()).max() < 1e9:
+                raise ValueError("triangles must have an area, but the corners of one are collinear")
+        first, second = (sides // 3 for sides in self._sides[:2])
+        neighbours = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(len(indices),) * 2)
+        if sparse.csgraph.connected_components(neighbours, directed=False)[0] > 1:
+            raise ValueError("triangles must form one piece, joined along edges")
+
+    def __len__(self) -> int:
+        """The number of vertices."""
+        return len(self.vertices)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({len(self):,} vertices, {self.boundary} boundary)"
+
+    def _ends(self, sides: Array | slice) -> Array:
+        """Side 3t + k of the mesh lies in triangle t, opposite its corner k."""
+        return np.column_stack([self.triangles[:, corners].ravel()[sides] for corners in (NEXT, PREVIOUS)])
+
+    @cached_property
+    def _sides(self) -> tuple[Array, Array, Array]:
+        """The two sides that meet at each interior edge, and the unmatched sides on the rim."""
+        start, end = self._ends(slice(None)).T
+        keys = np.minimum(start, end) * len(self) + np.maximum(start, end)
+        order = np.argsort(keys, kind="stable")
+        pairs = np.flatnonzero(np.diff(keys[order]) == 0)
+        return order[pairs], order[pairs + 1], np.delete(order, np.concatenate([pairs, pairs + 1]))
+
+    @cached_property
+    def unknowns(self) -> Array:
+        """A mask of the vertices whose value the boundary condition leaves open."""
+        mask = np.ones(len(self), bool)
+        if self.boundary == "zero":
+            mask[self._ends(self._sides[2])] = False
+        return mask
+
+    @cached_property
+    def _folding_sides(self) -> Array:
+        first, _, rim = self._sides
+        if self.boundary == "free":
+            return first
+        return np.concatenate([first, rim[self.unknowns[self.triangles.ravel()[rim]]]])
+
+    @cached_property
+    def edges(self) -> Array:
+        """The two end vertices of the edge that each row of L belongs to."""
+        return self._ends(self._folding_sides)
+
+    def _cotangents(self) -> Array:
+        """Of the angle at each corner of each triangle."""
+        corners = self.vertices[self.triangles]
+        a, b = corners[:, NEXT] - corners, corners[:, PREVIOUS] - corners
+        return np.sum(a * b, axis=-1) / np.abs(cross(a, b))
+
+    @cached_property
+    def L(self) -> sparse.csr_array:
+        """(L @ z)[e] = length of edge e × jump in slope across it; positive in a valley.
+
+        Walking from a side (i, j) into its triangle, length × slope is cot(i)·(z_k − z_j) + cot(j)·(z_k − z_i),
+        where k is the third corner. The jump is the sum of this over the edge's two sides.
+        """
+        cot = self._cotangents()
+        at_i, at_j = cot[:, NEXT], cot[:, PREVIOUS]
+        entries = np.stack([at_i + at_j, -at_j, -at_i], axis=-1).ravel()
+        columns = self.triangles[:, [0, 1, 2, 1, 2, 0, 2, 0, 1]].ravel()
+        starts = np.arange(0, len(columns) + 1, 3)
+        slopes = sparse.csr_array((entries * self.unknowns[columns], columns, starts), (cot.size, len(self)))
+        other_side = slopes[self._sides[1]]
+        other_side.resize(len(self._folding_sides), len(self))  # beyond the rim all is flat
+        return (slopes[self._folding_sides] + other_side).sorted_indices()
+
+    @cached_property
+    def null_space(self) -> Array:
+        """Columns that span ker L on the unknowns: 1, x and y, or nothing for the zero boundary."""
+        if self.boundary == "zero":
+            return np.empty((self.unknowns.sum(), 0))
+        centred = self.vertices - self.vertices.mean(axis=0)
+        return np.column_stack([np.ones(len(self)), centred / np.abs(centred).max()])
+
+    def _values(self, z: ArrayLike) -> Array:
+        values = as_vector("z", z)
+        if len(values) != len(self):
+            raise ValueError(f"z must have length {len(self)}, one value per vertex, got {len(values)}")
+        return values * self.unknowns
+
+    def htv(self, z: ArrayLike) -> float:
+        """The exact Hessian total variation, which is the same for every Schatten norm."""
+        return float(np.abs(self.L @ self._values(z)).sum())
+
+    def gradients(self, z: ArrayLike) -> Array:
+        """∇f on each triangle, shape (T, 2)."""
+        values = self._values(z)[self.triangles]
+        return np.einsum("tkd,tk->td", self._rise_to_gradient, values[:, 1:] - values[:, :1])
+
+    def slope(self, plane: Array) -> Array:
+        """The gradient of a plane, from its values at the vertices."""
+        centred = self.vertices - self.vertices.mean(axis=0)
+        return np.linalg.solve(centred.T @ centred, (plane - plane.mean()) @ centred)
+
+    @cached_property
+    def _rise_to_gradient(self) -> Array:
+        corners = self.vertices[self.triangles]
+        return np.linalg.inv(corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
+
+    @cached_property
+    def _finder(self) -> Any:
+        from matplotlib.tri import Triangulation
+
+        return Triangulation(self.vertices[:, 0], self.vertices[:, 1], self.triangles).get_trifinder()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle without the search tree, which cannot be pickled and is rebuilt on demand."""
+        return {name: value for name, value in vars(self).items() if name != "_finder"}
+
+    def find(self, points: Array) -> tuple[Array, Array]:
+        """Each point's triangle (−1 if outside) and its barycentric coordinates there."""
+        triangle = self._finder(*points.T).astype(int)
+        from_corner = points - self.vertices[self.triangles[triangle, 0]]
+        rest = np.einsum("mkd,md->mk", self._rise_to_gradient[triangle], from_corner)
+        return triangle, np.column_stack([1 - rest.sum(axis=1), rest])
+
+    def _nearest_on_rim(self, points: Array) -> tuple[Array, Array]:
+        """Like `find`, for the nearest point of the rim."""
+        rim = self._sides[2]
+        start, end = (self.vertices[self._ends(rim)] @ [1, 1j]).T
+        along = ((points @ [1, 1j])[:, None] - start) / (end - start)  # each side becomes [0, 1]
+        fraction = np.clip(along.real, 0, 1)
+        best = np.argmin(np.abs(along - fraction) * np.abs(end - start), axis=1)
+        rows, corner = np.arange(len(points)), rim[best] % 3
+        weights = np.zeros((len(points), 3))
+        weights[rows, (corner + 1) % 3] = 1 - fraction[rows, best]
+        weights[rows, (corner + 2) % 3] = fraction[rows, best]
+        return rim[best] // 3, weights
+
+    def nearest(self, points: Array) -> tuple[sparse.csr_array, Array]:
+        """The matrix that samples f at the mesh point nearest to each point, and the step from there to it."""
+        triangle, weights = self.find(points)
+        outside, beyond = np.flatnonzero(triangle < 0), np.zeros_like(points)
+        for start in range(0, len(outside), 1000):  # in chunks, to bound the memory
+            chunk = outside[start : start + 1000]
+            triangle[chunk], weights[chunk] = self._nearest_on_rim(points[chunk])
+            corners = self.vertices[self.triangles[triangle[chunk]]]
+            beyond[chunk] = np.einsum("mk,mkd->md", weights[chunk], points[chunk, None] - corners)
+        columns = self.triangles[triangle].ravel()
+        entries, starts = weights.ravel() * self.unknowns[columns], np.arange(0, len(columns) + 1, 3)
+        return sparse.csr_array((entries, columns, starts), shape=(len(points), len(self))), beyond
+
+    def H(self, points: ArrayLike) -> sparse.csr_array:
+        """(H @ z)[m] = f(points[m]): row m holds the point's barycentric coordinates."""
+        sites = as_points("points", points).reshape(-1, 2)
+        H, beyond = self.nearest(sites)
+        rounding = 1e-9 * np.ptp(self.vertices[:, 0]) + 1e-15 * np.abs(self.vertices).max()
+        outside = np.flatnonzero(np.abs(beyond).max(axis=1) > rounding)
+        if outside.size:
+            x, y = sites[outside[0]]
+            raise ValueError(f"points must lie in the mesh, but {outside.size} are outside, such as ({x:g}, {y:g})")
+        return H
+
+    def refine(self, z: ArrayLike) -> tuple["Mesh", Array]:
+        """The mesh with every edge halved, and the values of the same function on it."""
+        first, second, rim = self._sides
+        sides = np.concatenate([first, rim])
+        midpoint = np.empty(self.triangles.size, int)
+        midpoint[sides] = len(self) + np.arange(len(sides))
+        midpoint[second] = midpoint[first]
+        middles = midpoint.reshape(-1, 3)
+        tips = np.stack([self.triangles, middles[:, PREVIOUS], middles[:, NEXT]], axis=-1).reshape(-1, 3)
+        ends, values = self._ends(sides), self._values(z)
+        vertices = np.vstack([self.vertices, self.vertices[ends].mean(axis=1)])
+        fine = Mesh(vertices, np.vstack([tips, middles]), self.boundary)
+        return fine, np.concatenate([values, values[ends].mean(axis=1)])
