@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from reference import optimum
@@ -39,7 +41,7 @@ def test_sparsifying_removes_folds_at_the_same_cost():
 
 def test_failed_sparsifying_returns_the_exact_fit(monkeypatch):
     def worse(objective, lam, state, *options):
-        yield objective.iterate(2 * state.c, state.dual, lam, 1e-6, jumps=state.jumps, iteration=1, method="bad")
+        yield replace(state, c=2 * state.c, converged=False, method="bad")
 
     monkeypatch.setattr(solvers, "sparsify", worse)
     with pytest.warns(sl.ConvergenceWarning, match="not sparsified"):

@@ -100,9 +100,9 @@ def active_set(
         correlation[atoms.index] = atoms.signs[atoms.index] * prices[atoms.index]
         excess = np.abs(correlation) - prices * (1 + 1e-12)
         worst, support = int(excess.argmax()), hash((level, np.sign(atoms.a).tobytes()))
-        solved = excess[worst] <= 0 or support in seen  # only rounding can bring a support back
+        solved = bool(excess[worst] <= 0) or support in seen  # only rounding can bring a support back
         seen.add(support)
-        invisible = lam < 1e-12 * level and not from_misfit.any() and bias @ bias <= 1e-20 * size**2
+        invisible = lam < 1e-12 * level and not from_misfit.any() and norm(bias) <= 1e-10 * size
         finished = solved and (level <= max(lam, TINY) or invisible)
 
         a = atoms.a * (np.abs(atoms.a) * lengths > 1e-11 * size)

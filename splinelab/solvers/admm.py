@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..inputs import Array
-from .objective import Iterate, Objective, norm
+from .objective import Iterate, Objective, norm, within
 
 RELAXATION = 1.8  # overshooting Lc by this factor nearly halves the number of iterations
 RHO_PER_LAM = 30.0  # a good ρ/λ when y has unit size and L has entries near 1
@@ -37,7 +37,8 @@ def admm(
         Lc = objective.L @ c
         primal = norm(Lc - u) / max(norm(Lc), norm(u), lam / rho)
         dual = norm(p - rho * w) / max(norm(p), lam)
-        state = objective.iterate(c, p, lam, tol, jumps=u, iteration=count, method="ADMM", residuals=(primal, dual))
-        yield state
-        if state.converged:
+        value, bound = objective(c, lam), objective.bound(c, p, lam)
+        converged = within(value, bound, tol, objective.y)
+        yield Iterate(c, u, p, value, bound, converged, count, "ADMM", (primal, dual))
+        if converged:
             return

@@ -6,7 +6,6 @@ is one factorisation of 2HᵀH + LᵀDL.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from ..inputs import Array
 from .admm import RHO_PER_LAM, admm_updates
-from .objective import Iterate, Objective
+from .objective import Iterate, Objective, within
 
 SIGNS = np.array([[1.0], [-1.0]])
 MAX_STEPS = 60
@@ -83,10 +82,10 @@ def newton_step(objective: Objective, prices: Array | float, point: Point) -> Po
     return Point(c + length * step.c, x + length * step.x, s + length * step.s)
 
 
-def folds_of(objective: Objective, c: Array) -> Array:
-    """Lc, with the entries that are only on their way to 0 set to 0."""
-    Lc = objective.L @ c
-    return np.where(np.abs(Lc) > FOLD, Lc, 0.0)
+def folds_of(objective: Objective, point: Point) -> Array:
+    """Lc, without the entries that are on their way to 0: those that are smaller than their slack."""
+    Lc, slack = objective.L @ point.c, np.minimum(*point.s) / point.s.mean()
+    return np.where(np.abs(Lc) > FOLD + slack * np.abs(Lc).mean(), Lc, 0.0)
 
 
 def follow_path(objective: Objective, prices: Array | float, point: Point, gap: float) -> Iterator[Point]:
@@ -105,15 +104,13 @@ def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Itera
         value = float(objective.y @ objective.y)
         yield Iterate(np.zeros(objective.L.shape[1]), 0 * p, p, value, value, True, 0, "interior point")
         return
-    restart = start_point(objective, lam)
-    for count, point in enumerate(follow_path(objective, lam, restart, 1e-15), 1):
-        gap = point.relative_gap
-        if gap > 1e-4:  # still far enough from the boundary to head for a nearby problem's optimum
+    restart, bound = start_point(objective, lam), 0.0
+    for count, point in enumerate(follow_path(objective, lam, restart, 1e-14), 1):
+        if point.relative_gap > 1e-4:  # still far enough from the boundary to head for a nearby problem's optimum
             restart = point
-        jumps = folds_of(objective, point.c)
-        state = objective.iterate(
-            point.c, point.p, lam, tol, jumps=jumps, iteration=count, method="interior point", restart=restart
-        )
-        yield replace(state, converged=state.converged and gap <= tol)
-        if state.converged and gap <= tol:
+        value, bound = objective(point.c, lam), max(bound, objective.bound(point.c, point.p, lam))
+        converged = within(value, bound, tol, objective.y) and point.relative_gap <= 30 * tol
+        jumps = folds_of(objective, point)
+        yield Iterate(point.c, jumps, point.p, value, bound, converged, count, "interior point", restart=restart)
+        if converged:
             return

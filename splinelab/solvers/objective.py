@@ -61,12 +61,6 @@ class Objective:
     def __call__(self, c: Array, lam: float) -> float:
         return float(np.sum((self.H @ c - self.y) ** 2) + lam * self.penalty.value(self.L @ c))
 
-    def iterate(self, c: Array, p: Array, lam: float, tol: float, **fields: Any) -> Iterate:
-        """Judge c by the bound that p gives."""
-        value, bound = self(c, lam), self.bound(c, p, lam)
-        converged = within(value, bound, tol, self.y)
-        return Iterate(c=c, dual=p, objective=value, bound=bound, converged=converged, **fields)
-
     def bound(self, c: Array, p: Array, lam: float) -> float:
         """A lower bound on the optimum, by weak duality.
 

@@ -24,7 +24,7 @@ def sparsify(objective: Objective, lam: float, exact: Iterate, tol: float = 1e-6
         small = 0.03 * size.mean() + 1e-300
         prices = lam * (1 + tilt * (small / (small + size) + jitter))
         for point in follow_path(objective, prices, restart, 1e-11 if last else 1e-6):
-            jumps, value = folds_of(objective, point.c), objective(point.c, lam)
+            jumps, value = folds_of(objective, point), objective(point.c, lam)
             state = replace(state, c=point.c, jumps=jumps, objective=value, iteration=state.iteration + 1)
             yield state
         if last and within(state.objective, state.bound, tol, objective.y):
