@@ -20,7 +20,8 @@ from jupyterlab_driver import PICTURE, STATUS, browser_page, drag, open_lab, ser
 
 WATCH = """([picture, status]) => {
     const text = () => document.querySelector(status).innerText;
-    document.addEventListener("mousedown", () => { window.move = {at: performance.now(), was: text(), frames: []} }, true);
+    const begin = () => { window.move = {at: performance.now(), was: text(), frames: []} };
+    document.addEventListener("mousedown", begin, true);
     document.querySelector(picture).addEventListener("load", () => move.frames.push(performance.now() - move.at));
     window.settled = () => text() !== move.was && text().startsWith("settled");
 }"""

@@ -7,13 +7,19 @@ from .models import (
     ConvergenceWarning,
     GTVProblem,
     HTVProblem,
+    KernelRidgeProblem,
     LassoProblem,
+    LogisticProblem,
     RidgeProblem,
+    SVMProblem,
     cross_validate,
     fit_gtv,
     fit_htv,
+    fit_kernel_ridge,
     fit_lasso,
+    fit_logistic,
     fit_ridge,
+    fit_svm,
 )
 from .spaces import BSplineGrid, FourierSamples, HexLattice, Mesh, duality_map, schatten_norm
 
@@ -24,21 +30,27 @@ __all__ = [
     "GTVProblem",
     "HTVProblem",
     "HexLattice",
+    "KernelRidgeProblem",
     "LassoProblem",
+    "LogisticProblem",
     "Mesh",
     "RidgeProblem",
+    "SVMProblem",
     "cross_validate",
     "duality_map",
     "fit_gtv",
     "fit_htv",
+    "fit_kernel_ridge",
     "fit_lasso",
+    "fit_logistic",
     "fit_ridge",
+    "fit_svm",
     "schatten_norm",
 ]
 
 
 def __getattr__(name: str) -> ModuleType:
-    """Load the parts that need matplotlib or ipywidgets on first use."""
-    if name in ("datasets", "exercises", "labs", "plots"):
+    """Load the parts that need torch, matplotlib or ipywidgets on first use."""
+    if name in ("datasets", "exercises", "labs", "nn", "plots"):
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

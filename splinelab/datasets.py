@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import RegularGridInterpolator
+from scipy.spatial import KDTree
 
 from .inputs import Array
 
@@ -41,6 +42,48 @@ def bent_line(samples: int = 40, noise: float = 0.05, seed: int = 0) -> Dataset:
     rng = np.random.default_rng(seed)
     corners = [0, 0.25, 0.5, 0.75, 1], [0.1, 1, 0.2, 0.3, 0.9]
     return _noisy(_scattered(samples, rng), lambda x: np.interp(x, *corners), noise, rng)
+
+
+def _inside_disc(points: Array) -> Array:
+    return (np.sum(points**2, axis=-1) < 2 / np.pi).astype(int)
+
+
+def disc(samples: int = 1000, seed: int = 0) -> Dataset:
+    """Uniform points of [−1, 1]², labelled 1 inside the disc that covers half of it."""
+    points = np.random.default_rng(seed).uniform(-1, 1, (samples, 2))
+    return Dataset(points, _inside_disc(points), _inside_disc)
+
+
+def _spiral_arm(points: Array) -> Array:
+    x, y = np.moveaxis(points, -1, 0)
+    return (np.sin(np.arctan2(y, x) - 6 * np.hypot(x, y)) > 0).astype(int)
+
+
+def spirals(samples: int = 1000, seed: int = 0) -> Dataset:
+    """Uniform points of [−1, 1]², labelled by which of two interlocking spiral arms they lie in."""
+    points = np.random.default_rng(seed).uniform(-1, 1, (samples, 2))
+    return Dataset(points, _spiral_arm(points), _spiral_arm)
+
+
+def moons(samples: int = 120, noise: float = 0.25, seed: int = 0) -> Dataset:
+    """Two interlocking half circles, labelled 0 and 1 and blurred by noise. The truth is the nearer one."""
+    rng, labels = np.random.default_rng(seed), np.arange(samples) % 2
+
+    def arc(angles: Array) -> Array:
+        return np.column_stack([np.cos(angles) - 0.5, np.sin(angles) - 0.25])
+
+    def truth(points: Array) -> Array:
+        upper = KDTree(arc(np.linspace(0, np.pi, 200)))
+        return (upper.query(-points)[0] < upper.query(points)[0]).astype(int)
+
+    points = arc(np.pi * rng.random(samples)) * (1 - 2 * labels)[:, None]
+    return Dataset(points + noise * rng.standard_normal((samples, 2)), labels, truth)
+
+
+def square_grid(side: int = 200) -> Array:
+    """The centres of side × side cells of [−1, 1]², row by row from the bottom: the thesis's test set."""
+    ticks = (2 * np.arange(side) + 1) / side - 1
+    return np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2)
 
 
 def _roof(points: Array) -> Array:

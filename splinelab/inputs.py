@@ -1,6 +1,5 @@
 """Turn what callers pass into clean arrays, or say what is wrong with it."""
 
-import datetime
 import numbers
 from collections.abc import Collection
 from typing import Any
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 
-def _unwrap(name: str, value: Any) -> Array:
+def unwrap(name: str, value: Any) -> Array:
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; drop those samples first")
     if hasattr(value, "detach"):  # a torch tensor, which may be on a GPU or carry a gradient
@@ -25,7 +24,7 @@ def _unwrap(name: str, value: Any) -> Array:
 
 def as_floats(name: str, value: ArrayLike) -> Array:
     """A float64 copy of `value`, with every entry real and finite."""
-    array = _unwrap(name, value)
+    array = unwrap(name, value)
     if array.dtype.kind not in "biufO":
         raise ValueError(f"{name} must hold real numbers, got dtype {array.dtype}")
     try:
@@ -106,53 +105,14 @@ def check_lengths(**arrays: Any) -> None:
         raise ValueError(f"{' and '.join(arrays)} must have the same length, got {got}")
 
 
-def _as_positions(name: str, value: ArrayLike) -> Array:
-    """Dates, 64-bit integers or floats: whichever keeps every digit."""
-    array = _unwrap(name, value)
-    if array.dtype == object and array.size and all(isinstance(item, datetime.date) for item in array.flat):
-        instants = [
-            item.astimezone(datetime.UTC).replace(tzinfo=None) if getattr(item, "tzinfo", None) else item
-            for item in array.flat
-        ]
-        array = np.array(instants, "datetime64[us]").reshape(array.shape)
-    if array.dtype.kind == "M":
-        if np.isnat(array).any():
-            raise ValueError(f"{name} contains a missing date (NaT)")
-        return array.astype(np.promote_types(array.dtype, "datetime64[us]"))
-    if array.dtype.kind == "m":
-        return as_floats(name, array / np.timedelta64(1, "D"))
-    return array.astype(np.int64) if array.dtype.kind in "iu" else as_floats(name, array)
-
-
-class Axis:
-    """Measures 1-D positions from the smallest sample. Dates count in days.
-
-    The origin comes off before anything is rounded to floats, so timestamps near 1e18 stay distinct.
-    """
-
-    def __init__(self, x: ArrayLike, name: str = "x") -> None:
-        positions = _as_positions(name, x)
-        if not positions.size:
-            raise ValueError(f"{name} is empty")
-        self.origin = positions.min()
-        self.dated = positions.dtype.kind == "M"
-
-    def offsets(self, x: ArrayLike, name: str = "x") -> Array:
-        positions = _as_positions(name, x)
-        if (positions.dtype.kind == "M") != self.dated:
-            raise ValueError(f"{name} must hold {'dates' if self.dated else 'numbers'}, as the samples do")
-        offsets = positions - self.origin
-        return np.asarray(offsets / np.timedelta64(1, "D") if self.dated else offsets, float)
-
-    def positions(self, offsets: Array) -> Array:
-        """The inverse of `offsets`."""
-        if self.dated:
-            return self.origin + np.round(offsets * 86_400e6).astype("timedelta64[us]")
-        return self.origin + offsets
-
-    @property
-    def shift(self) -> float:
-        """The origin as a number. A date gives its days since 1970, as in matplotlib."""
-        if self.dated:
-            return float((self.origin - np.datetime64("1970-01-01")) / np.timedelta64(1, "D"))
-        return float(self.origin)
+def as_labels(name: str, value: ArrayLike) -> tuple[Array, Array]:
+    """The distinct labels in sorted order, and each sample's index among them."""
+    array = unwrap(name, value)
+    if array.dtype.kind == "O" and all(isinstance(label, str) for label in array.flat):
+        array = array.astype(str)
+    if array.dtype.kind in "US":
+        as_vector(name, np.zeros(array.shape))
+    else:  # numbers must be finite, and a missing text label arrives here as NaN or None
+        numbers = as_vector(name, array)
+        array = numbers if array.dtype.kind == "O" else array
+    return np.unique(array.ravel(), return_inverse=True)

@@ -19,6 +19,7 @@ CURVES = {"gtv": sl.fit_gtv, "gtv3": partial(sl.fit_gtv, order=3)}
 FITS = {
     "ridge": (sl.fit_ridge, PLANE),
     "lasso": (sl.fit_lasso, PLANE),
+    "kernel ridge": (partial(sl.fit_kernel_ridge, width=30), PLANE),
     "htv": (partial(sl.fit_htv, mesh=sl.HexLattice(10, 18, (50, 50))), PLANE),
     **{name: (fit, LINE) for name, fit in CURVES.items()},
 }
@@ -90,13 +91,19 @@ def test_bad_input_is_named(fit, x):
         ((x, Y, np.nan), {}, "lam contains NaN"),
         ((x, Y, 1), {"weights": -np.ones(30)}, "weights must be at least 0"),
         ((x, Y, 1), {"weights": holed}, "weights contains NaN"),
-        ((x, Y, 1), {"method": "magic"}, "method must be one of"),
-        ((x, Y, 1), {"tol": 0}, "tol must be above 0"),
     ]:
         with pytest.raises(ValueError, match=message):
             fit(*arguments, **options)
     with pytest.raises(TypeError, match="lamda"):
         fit(x, Y, lamda=1)
+
+
+@pytest.mark.parametrize("name", ["ridge", "lasso", "gtv", "htv"])
+def test_bad_options_are_named(name):
+    fit, x = FITS[name]
+    for options, message in ({"method": "magic"}, "method must be one of"), ({"tol": 0}, "tol must be above 0"):
+        with pytest.raises(ValueError, match=message):
+            fit(x, Y, 1, **options)
 
 
 DAYS = np.datetime64("2024-01-01") + LINE
@@ -118,6 +125,12 @@ def test_dates_and_offsets(fit, x):
     result, plain = fit(x, Y, 30), fit(LINE, Y, 30)
     assert np.allclose(result(x), plain(LINE)) and np.allclose(result.jumps, plain.jumps)
     assert result.plot().has_data()
+
+
+@pytest.mark.parametrize("fit", [sl.fit_ridge, sl.fit_lasso, sl.fit_kernel_ridge])
+@pytest.mark.parametrize("x", SHIFTED.values(), ids=SHIFTED)
+def test_dates_and_offsets_as_a_feature(fit, x):
+    assert np.allclose(fit(x, Y, 0.3)(x), fit(LINE, Y, 0.3)(LINE))
 
 
 @every_curve

@@ -3,15 +3,18 @@
 from collections.abc import Callable
 
 from ._controls import choice, log_slider, slider
+from ._deep_spline import deep_spline
 from ._engine import Lab
 from ._fold import fold
 from ._gtv import gtv, sparse_spline
 from ._htv import htv
+from ._kernels import classifier, kernel_ridge
 from ._linear import gradient_descent, ridge_lasso
 from ._screen import Screen
 
 ALL: dict[str, Callable[..., Lab]] = {
-    lab.__name__: lab for lab in (sparse_spline, ridge_lasso, gradient_descent, gtv, fold, htv)
+    lab.__name__: lab
+    for lab in (sparse_spline, ridge_lasso, gradient_descent, classifier, kernel_ridge, gtv, deep_spline, fold, htv)
 }
 
 __all__ = [
@@ -19,10 +22,13 @@ __all__ = [
     "Lab",
     "Screen",
     "choice",
+    "classifier",
+    "deep_spline",
     "fold",
     "gradient_descent",
     "gtv",
     "htv",
+    "kernel_ridge",
     "log_slider",
     "ridge_lasso",
     "slider",

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import datasets
-from ..inputs import Axis, as_matrix, as_vector
+from ..inputs import as_matrix, as_vector
 from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..plots.curves import label_dates, plot_path, plot_samples
 from ..plots.style import BLUE, GREY, ORANGE, padded
+from ..positions import Axis
 from ._controls import describe, given, log_slider, slider
 from ._engine import Lab
 from ._screen import Screen

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import BSpline
 from scipy.linalg import lapack, solve_triangular
 
-from ..inputs import Array, Axis, as_count, as_number, as_vector, as_weights, check_choice, check_lengths
+from ..inputs import Array, as_count, as_number, as_vector, as_weights, check_choice, check_lengths
+from ..positions import Axis
 from ..solvers import Iterate, Objective, active_set, admm, nnls_guess, simplex
 from ..solvers.admm import RHO_PER_LAM
 from ..solvers.interior_point import follow_path, start_point

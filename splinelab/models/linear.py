@@ -11,14 +11,13 @@ from scipy.linalg import lapack
 from ..inputs import (
     Array,
     as_count,
-    as_floats,
-    as_matrix,
     as_number,
     as_vector,
     as_weights,
     check_choice,
     check_lengths,
 )
+from ..positions import Features
 from ..solvers import Iterate, active_set, gradient_descent, nnls_guess, soft_threshold
 from ..solvers.objective import within
 from .fit import Fit
@@ -30,14 +29,10 @@ from .trend import Trend
 class LinearFit(Fit):
     coef: Array
     intercept: float
+    features: Features
 
     def __call__(self, X: ArrayLike) -> Array:
-        features = as_floats("X", X)
-        if len(self.coef) == 1 and features.ndim < 2:
-            features = features[..., None]
-        if features.shape[-1:] != self.coef.shape:
-            raise ValueError(f"X must have {len(self.coef)} columns, as in training, got shape {features.shape}")
-        return features @ self.coef + self.intercept
+        return self.features(X) @ self.coef + self.intercept
 
     @property
     def complexity(self) -> str:
@@ -55,13 +50,14 @@ class _LinearProblem(Problem[LinearFit]):
     degree: int  # of the penalty: scaling w by t scales it by t**degree
 
     def __init__(self, X: ArrayLike, y: ArrayLike, *, intercept: bool = True, weights: ArrayLike | None = None) -> None:
-        self.X, self.y, self.intercept = as_matrix("X", X), as_vector("y", y), intercept
+        self.features, self.y, self.intercept = Features(X), as_vector("y", y), intercept
+        self.X = self.features.X
         check_lengths(X=self.X, y=self.y)
         self._prepare(as_weights(weights, len(self.y)))
 
     def _prepare(self, weights: Array) -> None:
         self.weights, root = weights, np.sqrt(weights / weights.mean())
-        self.trend = Trend(root[:, None][:, : int(self.intercept)], root * self.y, "weights must not all be 0")
+        self.trend = Trend.of_constants(root, self.y, self.intercept)
         self.A, self.b = self.X.copy(), self.trend.rest
         self.centre = np.zeros(self.X.shape[1])
         if self.intercept:  # via one sample, so that a constant column becomes exactly 0
@@ -74,7 +70,7 @@ class _LinearProblem(Problem[LinearFit]):
         self.unit = self.trend.scale ** (2 - self.degree) / (2 * len(self.b))  # the caller's λ for the solver's 1
 
     def measure(self, fit: LinearFit) -> Array:
-        return fit(self.X)
+        return self.X @ fit.coef + fit.intercept
 
     def sites(self) -> Array:
         return self.X
@@ -108,7 +104,9 @@ class _LinearProblem(Problem[LinearFit]):
             raise ValueError("step and batch_size need method='gradient'")
         for state in states:
             coef, objective = self.trend.scale * state.c, self.trend.scale**2 * state.objective / (2 * len(self.b))
-            yield LinearFit(lam, objective, state, coef, float(self.trend.coef.sum() - self.centre @ coef))
+            yield LinearFit(
+                lam, objective, state, coef, float(self.trend.coef.sum() - self.centre @ coef), self.features
+            )
 
     def _descend(
         self, lam: float, tol: float, start: Iterate | None, step: float | None, batch_size: int | None, seed: int

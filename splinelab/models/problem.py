@@ -19,7 +19,7 @@ F = TypeVar("F", bound=Fit)
 
 
 class Problem(Generic[F]):
-    """A model with its data. Subclasses fill in the five methods that raise NotImplementedError."""
+    """A model with its data. Subclasses fill in the methods that raise NotImplementedError."""
 
     y: Array
     weights: Array
@@ -36,6 +36,10 @@ class Problem(Generic[F]):
     def measure(self, fit: F) -> Array:
         """What the fit predicts for each entry of y."""
         raise NotImplementedError
+
+    def errors(self, fit: F) -> Array:
+        """The loss at each sample, for cross-validation."""
+        return (self.measure(fit) - self.y) ** 2
 
     def sites(self) -> Array:
         """One row for each sample, saying where it was taken."""

@@ -28,6 +28,11 @@ class Trend:
         self.scale = float(largest * size if size > 1e-14 else 1.0)
         self.rest = rest / size if size > 1e-14 else np.zeros_like(y)
 
+    @classmethod
+    def of_constants(cls, root: Array, y: Array, intercept: bool) -> "Trend":
+        """The weighted mean, or nothing. `root` holds the square roots of the weights."""
+        return cls(root[:, None][:, : int(intercept)], root * y, "weights must not all be 0")
+
     def fit(self, values: Array) -> Array:
         return self._inverse @ (values @ self.Q)
 

@@ -18,7 +18,7 @@ FOLDS = 5
 
 class Validation(NamedTuple):
     lams: Array  # decreasing
-    errors: Array  # mean squared error on held-out samples
+    errors: Array  # mean loss on held-out samples
 
     @property
     def best(self) -> float:
@@ -38,7 +38,7 @@ def cross_validate(problem: "Problem[Any]", seed: int = 0) -> Validation:
         kept[held_out] = 0
         with suppress(Undetermined):  # keeping the total weight keeps the meaning of λ
             folds.append((problem.reweighted(kept * weights.sum() / kept.sum()), held_out))
-    if not folds or not problem.trend.rest.any():
+    if not folds:
         return Validation(np.array([high]), np.zeros(1))
 
     lams, errors, fits = high / 10 ** np.arange(0, np.log10(high / low) + 0.1, 1 / 3), [], [None] * len(folds)
@@ -46,7 +46,7 @@ def cross_validate(problem: "Problem[Any]", seed: int = 0) -> Validation:
         error = 0.0
         for k, (training, held_out) in enumerate(folds):
             fits[k] = deque(training.steps(lam, fits[k], **problem.quick), maxlen=1).pop()
-            error += weights[held_out] @ (problem.measure(fits[k]) - problem.y)[held_out] ** 2
+            error += weights[held_out] @ problem.errors(fits[k])[held_out]
         errors.append(error / weights.sum())
         # Fine detail shows no gain until λ is small, so a plateau is no reason to stop.
         if np.argmin(errors) < len(errors) - 3 and (min(errors) < errors[0] / 2 or errors[-1] > 1.5 * errors[0]):

@@ -1,6 +1,7 @@
 """Draw fits on matplotlib axes. Nothing here knows about widgets, and nothing imports a model."""
 
-from .curves import plot_coefficients, plot_path, plot_spline
+from .curves import plot_coefficients, plot_path, plot_scores, plot_spline
+from .maps import plot_activations, plot_classes
 from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, panels
 from .surfaces import plot_facets, plot_folds, plot_mesh, plot_surface
 
@@ -11,11 +12,14 @@ __all__ = [
     "ORANGE",
     "PURPLE",
     "panels",
+    "plot_activations",
+    "plot_classes",
     "plot_coefficients",
     "plot_facets",
     "plot_folds",
     "plot_mesh",
     "plot_path",
+    "plot_scores",
     "plot_spline",
     "plot_surface",
 ]

@@ -26,6 +26,15 @@ def plot_path(fits: Sequence[Any], ax: Any = None, color: str = BLUE) -> Any:
     return ax
 
 
+def plot_scores(scores: dict[str, float], ax: Any = None, label: str = "", digits: str = "{:.3g}") -> Any:
+    """One labelled bar for each method."""
+    ax = ax or panels(height=0.8 + 0.35 * len(scores))
+    ax.bar_label(ax.barh(list(scores), list(scores.values()), color=BLUE), fmt=digits, padding=3)
+    ax.margins(x=0.15)
+    ax.set(xlabel=label, ylim=(len(scores) - 0.4, -0.6))
+    return ax
+
+
 def spline_curve(fit: Any) -> tuple[Array, Array]:
     """Points along a spline, including both sides of every knot, so that corners and jumps are drawn true."""
     start, end = fit.domain_offsets

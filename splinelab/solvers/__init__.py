@@ -11,8 +11,8 @@ from .simplex import is_vertex, simplex
 from .sparsify import sparsify
 
 __all__ = [
-    "L1",
     "Iterate",
+    "L1",
     "Objective",
     "Penalty",
     "active_set",

@@ -17,6 +17,12 @@ def _directions(angle: float) -> Array:
     return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
+def in_cell(u: Array, v: Array) -> tuple[Array, Array]:
+    """Is the point u·r₁ + v·r₂ in the far one of its cell's two triangles? And its barycentric coordinates."""
+    far = u + v > 1
+    return far, np.column_stack([np.abs(1 - u - v), np.where(far, 1 - u, u), np.where(far, 1 - v, v)])
+
+
 class HexLattice(Mesh):
     """The vertices center + i·r₁ + j·r₂ for i, j = −P/2 … P/2, with j running fastest.
 
@@ -94,8 +100,7 @@ class HexLattice(Mesh):
         coordinates = (points - self.center) @ np.linalg.inv(self.basis) + shape / 2
         cell = np.clip(np.floor(coordinates), 0, shape - 1)
         u, v = (coordinates - cell).T
-        far = u + v > 1
-        weights = np.column_stack([np.abs(1 - u - v), np.where(far, 1 - u, u), np.where(far, 1 - v, v)])
+        far, weights = in_cell(u, v)
         triangle = 2 * (cell @ [shape[1], 1]).astype(int) + far
         outside = (np.minimum(u, v) < 0) | (np.maximum(u, v) > 1)
         return np.where(outside, -1, triangle), weights

@@ -1,0 +1,92 @@
+"""The labs of chapter 02: classifiers and kernel regression."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from ..models import KernelRidgeProblem, LogisticProblem, SVMProblem
+from ..plots.curves import label_dates, plot_samples
+from ..plots.maps import BANDS, plot_classes, window
+from ..plots.style import BLUE, GREY, ORANGE, padded, segments
+from ._controls import choice, describe, given, log_slider
+from ._engine import Lab
+from ._screen import Screen
+
+MODELS = "logistic", "linear SVM", "kernel SVM"
+
+
+def classifier(
+    X: Any = None, y: Any = None, lam: float = 1.0, *, model: str = "kernel SVM", blocking: bool = False
+) -> Lab:
+    """Logistic regression and support vector machines, for X with two columns and any two labels."""
+    first = SVMProblem(*((X, y) if given(X=X, y=y) else datasets.moons()[:2]))
+    points, signs, (low, high), width = first.features.X, first.y, first.lam_range, first.kernel.width
+    if points.shape[1] != 2:
+        raise ValueError(f"X must have 2 columns, got {points.shape[1]}")
+    controls = {
+        "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=330),
+        "width": log_slider("kernel width", width / 10, width * 10, float(f"{width:.1g}"), width=330),
+        "model": choice("model", MODELS, model, width=180),
+    }
+    screen, (grid, looks) = Screen(1.3, 1), window(points, 64)
+    plane, losses = screen.axes
+    scores = screen.moving(plane.imshow(np.zeros((2, 2)), **looks, **BANDS))
+    for line in plot_classes(points, signs > 0, plane, first.classes).lines:
+        screen.moving(line)
+    rings = screen.line(plane, "o", color="black", fillstyle="none", markersize=8, label="support vector")
+    plane.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False)
+    losses.set(xlim=(-3, 5), ylim=(-0.2, 4), xlabel="margin y·f(x)", ylabel="loss", title="what each sample pays")
+    losses.axvline(0, color=GREY, linewidth=0.8)
+    paid = screen.line(losses, "o", color="black", markersize=4, alpha=0.5)
+
+    def steps(previous: Any, lam: float, width: float, model: str) -> Iterator[Any]:
+        labels = first.classes[(signs > 0).astype(int)]
+        if model == "logistic":
+            return LogisticProblem(points, labels).steps(lam)
+        return SVMProblem(points, labels, kernel="gaussian" if model == "kernel SVM" else "linear", width=width).steps(
+            lam
+        )
+
+    def draw(fit: Any) -> str:
+        margins, support = signs * fit(points), getattr(fit, "support", None)
+        scores.set_data(fit(grid))
+        rings.set_data(*points[[] if support is None else support].T)
+        paid.set_data(margins, np.logaddexp(0, -margins) if support is None else np.maximum(1 - margins, 0))
+        return f"{describe(fit)} · {np.mean(margins > 0):.0%} right in training"
+
+    return Lab("classifier", controls, steps, screen, draw, blocking=blocking)
+
+
+def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: bool = False) -> Lab:
+    """fit_kernel_ridge in one dimension, with the weight of each sample's kernel."""
+    first = KernelRidgeProblem(*((x, y) if given(x=x, y=y) else datasets.bent_line()[:2]))
+    if first.features.X.shape[1] != 1:
+        raise ValueError(f"x must be one-dimensional, got {first.features.X.shape[1]} columns")
+    offsets, width = first.features.X[:, 0], first.kernel.width
+    sites, grid = first.features.restore(offsets), first.features.restore(np.linspace(*padded(offsets, 0.05), 400))
+    controls = {
+        "lam": log_slider("λ", 1e-6, 100, lam, width=330),
+        "width": log_slider("kernel width", width / 20, width * 10, float(f"{width:.1g}"), width=330),
+        "kernel": choice("kernel", ("gaussian", "laplace"), "gaussian", width=180),
+    }
+    screen = Screen(1.6, 1)
+    ax, stems = screen.axes
+    plot_samples(ax, sites, first.y)
+    ax.set(xlim=grid[[0, -1]], ylim=padded(first.y, 0.3), xlabel="x", ylabel="y")
+    if grid.dtype.kind == "M":
+        label_dates(ax)
+    stems.set(xlim=padded(offsets, 0.05), ylim=(-1.1, 1.1), xticks=[], xlabel="x", ylabel="weight α / largest weight")
+    curve, weights = screen.line(ax, color=BLUE, linewidth=2), screen.line(stems, color=ORANGE)
+
+    def steps(previous: Any, lam: float, width: float, kernel: str) -> Iterator[Any]:
+        return KernelRidgeProblem(sites, first.y, kernel=kernel, width=width).steps(lam)
+
+    def draw(fit: Any) -> str:
+        curve.set_data(grid, fit(grid))
+        largest = np.abs(fit.dual_coef).max()
+        weights.set_data(segments(offsets, offsets), segments(0 * offsets, fit.dual_coef / (largest or 1.0)))
+        return f"{describe(fit)} of width {fit.kernel.width:.3g} · largest weight {largest:.3g}"
+
+    return Lab("kernel_ridge", controls, steps, screen, draw, blocking=blocking)

@@ -1,0 +1,20 @@
+"""Deep splines: a learnable activation for torch, small networks, and a trainer for many of them at once."""
+
+from .measures import count_parameters, lipschitz_bound, optimality_ratios, sparsify
+from .network_fit import NetworkFit, NetworkProblem, fit_network
+from .networks import network
+from .spline import DeepSpline
+from .training import Training
+
+__all__ = [
+    "DeepSpline",
+    "NetworkFit",
+    "NetworkProblem",
+    "Training",
+    "count_parameters",
+    "fit_network",
+    "lipschitz_bound",
+    "network",
+    "optimality_ratios",
+    "sparsify",
+]

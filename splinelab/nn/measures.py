@@ -1,0 +1,78 @@
+"""What can be said about a trained network: its size, its steepness, its balance, and how many knots it needs."""
+
+import copy
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import nn
+
+from ..inputs import as_number, check_choice
+from .spline import DeepSpline
+
+M = TypeVar("M", bound=nn.Module)
+FIXED_SLOPES = {nn.ReLU: 1.0, nn.Tanh: 1.0, nn.Identity: 1.0, nn.Flatten: 1.0, nn.Sigmoid: 0.25}
+
+
+def splines(model: nn.Module) -> list[DeepSpline]:
+    return [module for module in model.modules() if isinstance(module, DeepSpline)]
+
+
+def count_parameters(model: nn.Module) -> int:
+    """As the thesis counts: a spline is its straight line (2 numbers) and one number for each knot."""
+    stored = sum(parameter.numel() for parameter in model.parameters())
+    return stored + sum(2 * s.channels + s.num_knots() - s.coefficients.numel() for s in splines(model))
+
+
+@torch.no_grad()
+def lipschitz_bound(model: nn.Module, tight: bool = False) -> float:
+    """A number that no slope of a Sequential exceeds: the product of ‖W‖_F and ‖σ‖_BV2 over its layers.
+
+    With tight=True it uses each W's largest singular value and each spline's steepest slope.
+    """
+    if isinstance(model, nn.Sequential):
+        return float(np.prod([lipschitz_bound(layer, tight) for layer in model]))
+    if isinstance(model, nn.Linear):
+        return float(torch.linalg.matrix_norm(model.weight.double(), 2 if tight else "fro"))
+    if isinstance(model, DeepSpline):
+        return model.lipschitz() if tight else float(model.bv2())
+    if isinstance(model, nn.PReLU):
+        return max(float(model.weight.abs().max()), 1.0)
+    if type(model) not in FIXED_SLOPES:
+        raise ValueError(
+            f"model must be a Sequential of dense layers and activations, but has a {type(model).__name__}"
+        )
+    return FIXED_SLOPES[type(model)]
+
+
+@torch.no_grad()
+def optimality_ratios(model: nn.Sequential, lam: float, mu: float, norm: str = "tv2") -> list[float]:
+    """λ·norm(σ) / (2μ‖W‖²) for each spline layer σ and the weights W that follow it. It is 1 at a local minimum.
+
+    Otherwise multiplying σ by t and dividing W by t, with t³ = 1/ratio, would lower the objective.
+    """
+    check_choice("norm", norm, ("tv2", "bv2"))
+    exchange = as_number("lam", lam) / (2 * as_number("mu", mu, positive=True))
+    pairs = [(a, b) for a, b in pairwise(model) if isinstance(a, DeepSpline) and isinstance(b, nn.Linear)]
+    return [exchange * float(getattr(spline, norm)() / linear.weight.square().sum()) for spline, linear in pairs]
+
+
+@torch.no_grad()
+def sparsify(model: M, score: Callable[[M], float], max_drop: float = 0.01, refit: bool = True) -> tuple[M, float]:
+    """Raise a threshold until score(model), such as the training accuracy, falls by more than `max_drop`.
+
+    Returns a copy of the model at the last threshold that passed, and that threshold. It goes to each spline's
+    `simplify_`, or with refit=False to `sparsify_`, as in the thesis.
+    """
+    largest = max((float(s.jumps().abs().sum(1).max()) * (s.extent if refit else 1) for s in splines(model)), default=0)
+    best, needed = (copy.deepcopy(model), 0.0), score(model) - as_number("max_drop", max_drop)
+    for tol in (largest * np.geomspace(1e-4 if refit else 1e-6, 1.01, 33 if refit else 61)).tolist():
+        trial = copy.deepcopy(model)
+        for spline in splines(trial):
+            (spline.simplify_ if refit else spline.sparsify_)(tol)
+        if score(trial) < needed:
+            break
+        best = trial, tol
+    return best

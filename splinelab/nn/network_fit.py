@@ -1,0 +1,171 @@
+"""fit_network: from data to one trained and sparsified network, like the other fit_* functions."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import ArrayLike
+from scipy.special import expit, log_expit, log_softmax, softmax
+from tqdm import tqdm
+
+from ..inputs import Array, as_count, as_labels, as_number, as_vector, as_weights, check_lengths
+from ..models.fit import Fit, counted
+from ..positions import Features
+from ..solvers import Iterate
+from . import measures
+from .training import Training
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NetworkFit(Fit):
+    """Training is not convex, so nothing proves it optimal and `converged` is always False."""
+
+    network: torch.nn.Sequential  # on the CPU; it takes problem.scaled(X)
+    problem: "NetworkProblem"
+
+    @property
+    def samples(self) -> tuple[Array, Array]:
+        return self.problem.features.X, self.problem.y
+
+    def __call__(self, X: ArrayLike) -> Array:
+        """Predicted values, or for classes the probability of the second (of each, if there are more than two)."""
+        outputs = self.problem.outputs(self.network, X)
+        if self.problem.classes is None:
+            return self.problem.level + self.problem.spread * outputs
+        return expit(outputs) if len(self.problem.classes) == 2 else softmax(outputs, axis=-1)
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Labels, or for regression the same as calling the fit."""
+        values, classes = self(X), self.problem.classes
+        if classes is None:
+            return values
+        return classes[(values > 0.5).astype(int) if len(classes) == 2 else values.argmax(axis=-1)]
+
+    @property
+    def complexity(self) -> str:
+        return counted(measures.count_parameters(self.network), "parameter")
+
+    def plot(self, ax: Any = None) -> Any:
+        from ..plots.maps import plot_model
+
+        classes = self.problem.classes
+        shown = self if classes is None else (lambda X: 2 * self(X) - 1) if len(classes) == 2 else None
+        return plot_model(self, shown, self.problem.features, classes, ax)
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace("not converged", counted(self.iterations, "epoch"))
+
+
+class NetworkProblem:
+    """The network sees each input mapped to [−1, 1], and for regression y with mean 0 and variance 1."""
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        task: str | None = None,
+        weights: ArrayLike | None = None,
+        starts: int = 8,
+        mu: float | None = None,
+        **options: Any,
+    ) -> None:
+        self.features, self.starts = Features(X), as_count("starts", starts, 1)
+        self.mu = None if mu is None else as_number("mu", mu)
+        classes, indices = as_labels("y", y)
+        if task is None:
+            task = "classification" if len(classes) == 2 or classes.dtype.kind not in "iuf" else "regression"
+        self.classes, self.options = classes if task == "classification" else None, {"task": task, **options}
+        self.y = as_vector("y", y) if self.classes is None else indices
+        check_lengths(X=self.features.X, y=self.y)
+        if self.classes is not None and len(classes) < 2:
+            raise ValueError("y must hold at least 2 classes, got 1")
+        self.weights = as_weights(weights, len(self.y))
+        self.level, self.spread = (float(self.y.mean()), float(self.y.std())) if self.classes is None else (0.0, 1.0)
+        self.targets = (self.y - self.level) / (self.spread or 1.0)
+        low, high = self.features.X.min(axis=0), self.features.X.max(axis=0)
+        self.centre, self.reach = (low + high) / 2, np.where(high > low, high - low, 2) / 2
+        self.inputs = (self.features.X - self.centre) / self.reach
+
+    def scaled(self, X: ArrayLike) -> Array:
+        return (self.features(X) - self.centre) / self.reach
+
+    @torch.no_grad()
+    def outputs(self, network: torch.nn.Module, X: ArrayLike | None = None) -> Array:
+        """The network's raw output at X, or at the samples."""
+        inputs = self.inputs if X is None else self.scaled(X)
+        rows = torch.tensor(inputs.reshape(-1, inputs.shape[-1]), dtype=torch.float32)
+        outputs = torch.cat([network(chunk) for chunk in rows.split(8192)]).double().squeeze(1).numpy()
+        return outputs.reshape(*inputs.shape[:-1], *outputs.shape[1:])
+
+    def losses(self, outputs: Array, targets: Array) -> Array:
+        if self.classes is None:
+            return (outputs - targets) ** 2
+        if len(self.classes) == 2:
+            return -log_expit(outputs * (2 * targets - 1))
+        return -np.sum(log_softmax(outputs, axis=-1) * np.eye(len(self.classes))[targets.astype(int)], axis=-1)
+
+    def _training(self, lam: Any, seeds: Array, weights: Array) -> Training:
+        mu = lam / 10 if self.mu is None else self.mu
+        # Sorted, so that the order of the samples does not decide the batches.
+        order = np.lexsort([self.targets, *self.inputs.T])
+        data = self.inputs[order], self.targets[order]
+        return Training(*data, lam, mu=mu, seed=seeds, weights=weights[order], **{"rate": 0.1, **self.options})
+
+    def steps(self, lam: float, *, seed: int = 0, sparsify: bool = True, every: int = 3) -> Iterator[NetworkFit]:
+        """Every few epochs, yield the start with the lowest objective; at the end, that one sparsified."""
+        lam, seeds = as_number("lam", lam), as_count("seed", seed, 0) * self.starts + np.arange(self.starts)
+        training = self._training(lam, seeds, self.weights)
+        for epoch in training:
+            if (epoch - 1) % every == 0 or epoch == training.epochs:
+                objectives = training.objective()
+                if np.isnan(objectives).all():
+                    raise ValueError("rate is too large: training has diverged")
+                best, none = int(np.nanargmin(objectives)), np.empty(0)
+                state = Iterate(none, none, none, objectives[best], 0.0, False, epoch, "Adam")
+                fit = NetworkFit(lam, float(objectives[best]), state, training.network(best), self)
+                yield fit
+        if sparsify and measures.splines(fit.network):
+            network = self._sparsified(fit.network)
+            training.load(best, network)
+            state = replace(state, objective=float(training.objective()[best]), method="Adam, sparsified")
+            yield NetworkFit(lam, state.objective, state, network, self)
+
+    def _sparsified(self, network: torch.nn.Sequential) -> torch.nn.Sequential:
+        """Give up at most 0.3% of the training accuracy, or 5% of the squared error."""
+
+        def score(trial: torch.nn.Module) -> float:
+            outputs = self.outputs(trial)
+            if self.classes is None:
+                return -np.average(self.losses(outputs, self.targets), weights=self.weights)
+            return np.average((outputs > 0 if outputs.ndim == 1 else outputs.argmax(1)) == self.y, weights=self.weights)
+
+        return measures.sparsify(network, score, -0.05 * score(network) if self.classes is None else 0.003)[0]
+
+    def choose_lam(self, seed: int = 0) -> float:
+        """Train for six λ at once on four fifths of the samples, and judge on the rest."""
+        lams, held_out = np.repeat(10.0 ** np.arange(-2, -8, -1), self.starts), np.zeros(len(self.y), bool)
+        deck = np.random.default_rng(seed).permutation(np.lexsort([self.targets, *self.inputs.T]))
+        held_out[deck[self.weights[deck] > 0][1::5]] = True
+        training = self._training(lams, np.arange(len(lams)) % self.starts, self.weights * ~held_out).run()
+        errors = self.losses(training.outputs(self.inputs), self.targets) @ (self.weights * held_out)
+        best = training.objective().reshape(-1, self.starts).argmin(axis=1) + np.arange(0, len(lams), self.starts)
+        return float(lams[best[errors[best].argmin()]])
+
+    def solve(self, lam: float | None = None, *, seed: int = 0, sparsify: bool = True) -> NetworkFit:
+        fits = self.steps(self.choose_lam(seed) if lam is None else lam, seed=seed, sparsify=sparsify, every=25)
+        return deque(tqdm(fits, "training", delay=5, leave=False), maxlen=1).pop()
+
+
+def fit_network(
+    X: ArrayLike, y: ArrayLike, lam: float | None = None, *, seed: int = 0, sparsify: bool = True, **options: Any
+) -> NetworkFit:
+    """Minimise mean loss + mu·Σ‖W‖² + lam·Σ TV2(σ) from several `starts`, and keep the lowest objective.
+
+    Two distinct labels, or labels that are not numbers, make it classification, unless `task` says otherwise.
+    `mu` defaults to lam/10. With no `lam`, held-out samples choose it. Other options are those of Training.
+    """
+    return NetworkProblem(X, y, **options).solve(lam, seed=seed, sparsify=sparsify)
