@@ -5,6 +5,7 @@ import os
 # Threads only slow small problems down, and on a shared CI machine by a lot.
 for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS":
     os.environ.setdefault(variable, "1")
+os.environ["TQDM_DISABLE"] = "1"  # a progress bar appears only on a slow machine, and nbval would compare it
 
 
 def pytest_configure(config) -> None:  # noqa: ANN001

@@ -74,7 +74,7 @@ def refresh(arguments: list[str]) -> int:
     install("requirements.txt")
     chapters = arguments or sorted(map(str, ROOT.glob("chapters/*.ipynb")))
     options = "--ExecutePreprocessor.store_widget_state=False", "--ExecutePreprocessor.record_timing=False"
-    return run("nbconvert", "--execute", "--inplace", *options, *chapters)
+    return run("nbconvert", "--execute", "--inplace", *options, *chapters, TQDM_DISABLE="1")
 
 
 if __name__ == "__main__":

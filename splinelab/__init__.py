@@ -7,6 +7,7 @@ from .models import (
     ConvergenceWarning,
     GTVProblem,
     HTVProblem,
+    ImageProblem,
     KernelRidgeProblem,
     LassoProblem,
     LogisticProblem,
@@ -15,12 +16,14 @@ from .models import (
     cross_validate,
     fit_gtv,
     fit_htv,
+    fit_image,
     fit_kernel_ridge,
     fit_lasso,
     fit_logistic,
     fit_ridge,
     fit_svm,
 )
+from .pictures import psnr
 from .spaces import BSplineGrid, FourierSamples, HexLattice, Mesh, duality_map, schatten_norm
 
 __all__ = [
@@ -30,6 +33,7 @@ __all__ = [
     "GTVProblem",
     "HTVProblem",
     "HexLattice",
+    "ImageProblem",
     "KernelRidgeProblem",
     "LassoProblem",
     "LogisticProblem",
@@ -40,11 +44,13 @@ __all__ = [
     "duality_map",
     "fit_gtv",
     "fit_htv",
+    "fit_image",
     "fit_kernel_ridge",
     "fit_lasso",
     "fit_logistic",
     "fit_ridge",
     "fit_svm",
+    "psnr",
     "schatten_norm",
 ]
 

@@ -120,3 +120,32 @@ def terrain(samples: int = 1500, seed: int = 0) -> Dataset:
     truth = RegularGridInterpolator((east, north), heights.T)
     rng = np.random.default_rng(seed)
     return _noisy(rng.uniform(0, 6000, (samples, 2)), truth, 0.0, rng)
+
+
+def portrait(colour: bool = False) -> Array:
+    """Grace Hopper, 512 × 512, from 0 to 1: the top of a US Navy photograph in matplotlib's sample data."""
+    from matplotlib.cbook import get_sample_data
+    from PIL import Image
+
+    with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as photograph:
+        return np.asarray(photograph.convert("RGB" if colour else "L"))[:512] / 255
+
+
+def mri() -> Array:
+    """A 256 × 256 slice through a head, from 0 to 1 (matplotlib's sample data)."""
+    from matplotlib.cbook import get_sample_data
+
+    with get_sample_data("s1045.ima.gz") as scan:  # type: ignore[union-attr]
+        levels = np.frombuffer(scan.read(), ">u2").reshape(256, 256)
+    return levels / levels.max()
+
+
+def with_noise(image: Array, sigma: float = 0.1, seed: int = 0) -> Array:
+    return image + sigma * np.random.default_rng(seed).standard_normal(image.shape)
+
+
+def shrunk(image: Array, factor: int) -> Array:
+    """One sample at the centre of each factor × factor block, with no blurring first, as in the thesis."""
+    height, width = (length // factor * factor for length in image.shape[:2])
+    middle = {(factor - 1) // 2, factor // 2}
+    return np.mean([image[i:height:factor, j:width:factor] for i in middle for j in middle], axis=0)

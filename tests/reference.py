@@ -17,13 +17,34 @@ def minimiser(H, y, L, lam):
     q = np.concatenate([np.zeros(n + M), np.full(rows, lam)])
     one = sparse.eye_array(rows)
     A = sparse.block_array([[H, -sparse.eye_array(M), None], [L, None, -one], [-L, None, -one]], format="csc")
-    settings = clarabel.DefaultSettings()
-    settings.verbose = False
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
     cones = [clarabel.ZeroConeT(M), clarabel.NonnegativeConeT(2 * rows)]
-    solver = clarabel.DefaultSolver(P, q, A, np.concatenate([y, np.zeros(2 * rows)]), cones, settings)
-    return np.array(solver.solve().x[:n])
+    return _solve(P, q, A, np.concatenate([y, np.zeros(2 * rows)]), cones)[:n]
 
 
 def optimum(H, y, L, lam):
     return cost(H, y, L, lam, minimiser(H, y, L, lam))
+
+
+def conic_minimiser(H, y, operators, groups, shared=False):
+    """Of ‖Hc − y‖² + Σ‖(Gc)_g‖ over the operators G and groups g; Gc lists all first components, then all second…
+
+    With `shared`, each group pays only the largest of its operators' norms.
+    """
+    n, bounds = H.shape[1], groups * (1 if shared else len(operators))
+    rows, cones = [], []
+    for k, G in enumerate(operators):
+        parts = G.shape[0] // groups
+        t = sparse.eye_array(groups, n + bounds, k=n + (0 if shared else k * groups))
+        stacked = sparse.vstack([t, sparse.hstack([G, sparse.csr_array((G.shape[0], bounds))])], "csr")
+        rows.append(-stacked[np.arange(groups * (parts + 1)).reshape(-1, groups).T.ravel()])
+        cones += [clarabel.SecondOrderConeT(parts + 1)] * groups
+    P = sparse.triu(sparse.block_diag([2 * H.T @ H, sparse.csc_array((bounds, bounds))]), format="csc")
+    A = sparse.vstack(rows, "csc")
+    return _solve(P, np.concatenate([-2 * H.T @ y, np.ones(bounds)]), A, np.zeros(A.shape[0]), cones)[:n]
+
+
+def _solve(P, q, A, b, cones):
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
+    return np.array(clarabel.DefaultSolver(P, q, A, b, cones, settings).solve().x)

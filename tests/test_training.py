@@ -22,7 +22,9 @@ def test_a_batch_of_networks_trains_like_torchs_adam_on_each(activation, y, loss
     options = {"hidden": [3, 2], "activation": activation, "task": task, "norm": "bv2", "device": device}
     training = nn.Training(X, y, lams, mu=mus, seed=[4, 5], epochs=10, rate=0.003, schedule="steps", **options)
     with torch.no_grad():  # away from the corners of the penalty, where rounding picks the subgradient
-        training.parameters.add_(0.2 * torch.randn(training.parameters.shape, generator=torch.manual_seed(0)).to(device))
+        training.parameters.add_(
+            0.2 * torch.randn(training.parameters.shape, generator=torch.manual_seed(0)).to(device)
+        )
     alone = [training.network(k) for k in range(2)]
     training.run()
     for k, model in enumerate(alone):

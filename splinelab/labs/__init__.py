@@ -8,13 +8,25 @@ from ._engine import Lab
 from ._fold import fold
 from ._gtv import gtv, sparse_spline
 from ._htv import htv
+from ._image import image
 from ._kernels import classifier, kernel_ridge
 from ._linear import gradient_descent, ridge_lasso
 from ._screen import Screen
 
 ALL: dict[str, Callable[..., Lab]] = {
     lab.__name__: lab
-    for lab in (sparse_spline, ridge_lasso, gradient_descent, classifier, kernel_ridge, gtv, deep_spline, fold, htv)
+    for lab in (
+        sparse_spline,
+        ridge_lasso,
+        gradient_descent,
+        classifier,
+        kernel_ridge,
+        gtv,
+        deep_spline,
+        fold,
+        htv,
+        image,
+    )
 }
 
 __all__ = [
@@ -28,6 +40,7 @@ __all__ = [
     "gradient_descent",
     "gtv",
     "htv",
+    "image",
     "kernel_ridge",
     "log_slider",
     "ridge_lasso",

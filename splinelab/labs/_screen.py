@@ -3,6 +3,7 @@
 import io
 from typing import Any, TypeVar
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -12,10 +13,31 @@ A = TypeVar("A", bound=Artist)
 WIDTH, HEIGHT = 900, 340  # pixels: with its controls, a lab fits JupyterLab on a 1280×720 projector
 
 
+class Picture(Artist):
+    """8-bit RGBA pixels that fill a panel. It scales them once, where imshow would do so for every frame."""
+
+    _scaled: Any = None
+
+    def show(self, pixels: Any) -> None:
+        self._source, self._scaled = Image.fromarray(pixels[::-1]), None
+
+    def draw(self, renderer: Any) -> None:
+        if self.axes is None or not self.get_visible():
+            return
+        left, bottom, width, height = map(round, self.axes.bbox.bounds)
+        if self._scaled is None:
+            # Band by band, or PIL would spend most of the time on multiplying by the transparency.
+            bands = [band.resize((width, height), Image.Resampling.BOX) for band in self._source.split()]
+            self._scaled = np.dstack(bands)
+        renderer.draw_image(renderer.new_gc(), left, bottom, self._scaled)
+
+
 class Screen:
     """One row of panels, as wide as `widths` says. Axes and labels are drawn once and kept as a background."""
 
-    def __init__(self, *widths: float) -> None:
+    def __init__(self, *widths: float, mode: str = "P") -> None:
+        """Frames have 256 colours, which keeps them small. Photographs need the `mode` "L" (grey) or "RGB"."""
+        self._mode = mode
         self.figure = Figure(figsize=(WIDTH / 90, HEIGHT / 90), dpi=90, facecolor="white")
         self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 0.94))
         self.canvas = FigureCanvasAgg(self.figure)
@@ -51,11 +73,12 @@ class Screen:
         self._caption.set_text(caption)
         for artist in *self._moving, self._caption:
             self.figure.draw_artist(artist)
-        # A palette makes the PNG a third of the size and quicker to compress.
         pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())
-        picture = pixels.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
-        picture.putpalette([255 if level > 251 else level for level in picture.getpalette() or []])
-        picture.save(png := io.BytesIO(), "png", compress_level=3)
+        picture = pixels.convert(self._mode.replace("P", "RGB"))
+        if self._mode == "P":
+            picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
+            picture.putpalette([255 if level > 251 else level for level in picture.getpalette() or []])
+        picture.save(png := io.BytesIO(), "png", compress_level=3 if self._mode == "P" else 1)
         return png.getvalue()
 
     def close(self) -> None:

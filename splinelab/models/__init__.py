@@ -3,6 +3,7 @@
 from .fit import ConvergenceWarning, Fit
 from .gtv import GTVProblem, SplineFit, fit_gtv
 from .htv import HTVProblem, SurfaceFit, fit_htv
+from .image import ImageFit, ImageProblem, fit_image
 from .kernel_ridge import KernelFit, KernelRidgeProblem, fit_kernel_ridge
 from .linear import LassoProblem, LinearFit, RidgeProblem, fit_lasso, fit_ridge
 from .logistic import LogisticFit, LogisticProblem, fit_logistic
@@ -14,6 +15,8 @@ __all__ = [
     "Fit",
     "GTVProblem",
     "HTVProblem",
+    "ImageFit",
+    "ImageProblem",
     "KernelFit",
     "KernelRidgeProblem",
     "LassoProblem",
@@ -28,6 +31,7 @@ __all__ = [
     "cross_validate",
     "fit_gtv",
     "fit_htv",
+    "fit_image",
     "fit_kernel_ridge",
     "fit_lasso",
     "fit_logistic",

@@ -1,7 +1,7 @@
 """Hessian total variation in 2-D: the surface that minimises Σ(f(x_m) − y_m)² + λ·HTV(f) on a mesh."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,8 @@ from .problem import Problem
 from .stages import then_sparsify
 from .trend import Trend
 
-MAX_FACTOR_VERTICES = 250_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
+MAX_FACTOR_VERTICES = 320_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
+MAX_VERTICES = 1_500_000
 LAM_FLOOR = 1e-10  # relative to the size of the data: smaller λ, 0 included, are solved as this one
 
 
@@ -61,6 +62,12 @@ class SurfaceFit(Fit):
         return plot_surface(self, ax)
 
 
+def _check_factorisable(mesh: Mesh | None) -> None:
+    if isinstance(mesh, Mesh) and len(mesh) > MAX_FACTOR_VERTICES:
+        limit = f"it has {len(mesh):,} vertices, and the limit is {MAX_FACTOR_VERTICES:,}"
+        raise ValueError(f"mesh is too large to factorise in memory: {limit}. Pass method='primal_dual', and a lam")
+
+
 class HTVProblem(Problem[SurfaceFit]):
     quick = {"sparsify": False, "tol": 1e-2}
 
@@ -73,9 +80,10 @@ class HTVProblem(Problem[SurfaceFit]):
             mesh = HexLattice.covering(self.points, int(np.clip(3 * len(self.y), 1500, 20_000)))
         if not isinstance(mesh, Mesh):
             raise ValueError(f"mesh must be a Mesh or a HexLattice, got {type(mesh).__name__}")
-        if len(mesh) > MAX_FACTOR_VERTICES:
-            limit = f"{len(mesh):,} vertices, and the limit is {MAX_FACTOR_VERTICES:,}"
-            raise ValueError(f"mesh is too large to factorise in memory: it has {limit}")
+        if len(mesh) > MAX_VERTICES:
+            raise ValueError(
+                f"mesh is too large for memory: it has {len(mesh):,} vertices; the limit is {MAX_VERTICES:,}"
+            )
         if mesh.boundary == "free":
             check_spread("points", self.points)
         self.mesh, self.H = mesh, mesh.H(self.points)
@@ -104,12 +112,28 @@ class HTVProblem(Problem[SurfaceFit]):
     @property
     def lam_range(self) -> tuple[float, float]:
         """The upper end is enough to leave no fold; somewhat less may do."""
+        _check_factorisable(self.mesh)
         high = self.trend.scale * (np.abs(self.objective.flat_dual).max() or 1.0)
         return 2e-3 * min(self.trend.scale * np.sqrt(self.weights.mean()), high), high
 
     def default_rho(self, lam: float) -> float:
         """ADMM's ρ: λ over the size that we expect of a fold."""
         return RHO_PER_LAM * max(lam / self.trend.scale, LAM_FLOOR)
+
+    def tolerance(self, options: dict[str, Any]) -> float:
+        return 1e-3 if options.get("method") == "primal_dual" else 1e-6
+
+    def _primal_dual(self, lam: float, tol: float, start: Iterate | None, device: Any) -> Iterator[Iterate]:
+        """Start each vertex at the value of the nearest sample."""
+        from scipy.spatial import KDTree
+
+        from ..solvers.primal_dual import PrimalDual
+
+        used, vertices = self.weights > 0, self.mesh.vertices[self.mesh.unknowns]
+        guess = (self.trend.rest[used] / np.sqrt(self.weights[used]))[KDTree(self.points[used]).query(vertices)[1]]
+        sigma = 2.3 * lam * max(len(vertices) / used.sum(), 1) ** 0.4
+        for state in PrimalDual(self.objective, self.mesh.stiffness, device).steps(lam, sigma, guess, tol, start):
+            yield replace(state, c=state.c.cpu().numpy(), jumps=state.jumps.cpu().numpy())
 
     def _steps(  # type: ignore[override]
         self,
@@ -119,12 +143,18 @@ class HTVProblem(Problem[SurfaceFit]):
         seed: int,
         method: str = "exact",
         rho: float | None = None,
-        sparsify: bool | str = True,
+        sparsify: bool | str | None = None,
+        device: Any = None,
     ) -> Iterator[SurfaceFit]:
-        check_choice("method", method, ("exact", "admm"))
+        check_choice("method", method, ("exact", "admm", "primal_dual"))
+        sparsify = method != "primal_dual" if sparsify is None else sparsify
         check_choice("sparsify", sparsify, (True, False, "simplex"))
+        if sparsify or method != "primal_dual":
+            _check_factorisable(self.mesh)
         objective, scaled = self.objective, max(lam / self.trend.scale, LAM_FLOOR)
-        if method == "admm":
+        if method == "primal_dual":
+            states = self._primal_dual(scaled, tol, start.state if start else None, device)
+        elif method == "admm":
             rho = self.default_rho(lam) if rho is None else as_number("rho", rho, positive=True)
             states = solvers.admm(objective, scaled, rho, tol, start.state if start else None)
         else:  # leave most of the tolerance for sparsifying to spend
@@ -164,7 +194,10 @@ def fit_htv(
     """Minimise Σ(f(points[m]) − values[m])² + lam·HTV(f) over the piecewise-linear surfaces on `mesh`.
 
     points has shape (M, 2), with both axes in one unit. With no mesh, a lattice covers the data. With no `lam`,
-    cross-validation chooses it. Options: `sparsify` (True, False or "simplex"), `method` ("exact", or "admm",
-    which takes `rho`), `tol`, `max_iter` and `seed`.
+    cross-validation chooses it. Options: `sparsify` (True, False or "simplex"), `method` ("exact"; "admm",
+    which takes `rho`; or for huge meshes "primal_dual", which takes `device`, stops at 1e-3 and does not sparsify),
+    `tol`, `max_iter` and `seed`.
     """
+    if options.get("method") != "primal_dual":
+        _check_factorisable(mesh)  # before the time that building L takes
     return HTVProblem(points, values, mesh=mesh, weights=weights).solve(lam, **options)

@@ -1,14 +1,14 @@
 """What all models share: scale the data once, then solve for one λ, for a path, or by cross-validation."""
 
 import copy
+import time
 import warnings
-from collections import deque
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from tqdm import tqdm
 
 from ..inputs import Array, as_count, as_number, as_vector
 from .fit import ConvergenceWarning, Fit
@@ -16,6 +16,19 @@ from .trend import Trend
 from .validation import cross_validate
 
 F = TypeVar("F", bound=Fit)
+
+
+def with_progress(fits: Iterator[F]) -> Iterator[F]:
+    """Show progress once a solve has run for five seconds. Making a bar would double the time of a small one."""
+    quiet_until = time.perf_counter() + 5
+    for fit in fits:
+        yield fit
+        if time.perf_counter() > quiet_until:
+            with tqdm(bar_format="{desc} [{elapsed}]", leave=False) as bar:
+                for fit in fits:  # noqa: B020
+                    bar.set_description_str(f"{fit.method}: iteration {fit.iterations}, gap {fit.gap:.1e}", False)
+                    bar.update()
+                    yield fit
 
 
 class Problem(Generic[F]):
@@ -62,18 +75,28 @@ class Problem(Generic[F]):
         return other
 
     def steps(
-        self, lam: float, start: F | None = None, *, tol: float = 1e-6, seed: int = 0, **options: Any
+        self, lam: float, start: F | None = None, *, tol: float | None = None, seed: int = 0, **options: Any
     ) -> Iterator[F]:
         """Yield the fit after each iteration. `start` is an earlier fit of this problem, to warm-start from."""
-        return self._steps(as_number("lam", lam), start, as_number("tol", tol, positive=True), seed, **options)
+        tol = self.tolerance(options) if tol is None else as_number("tol", tol, positive=True)
+        return self._steps(as_number("lam", lam), start, tol, seed, **options)
+
+    def tolerance(self, options: dict[str, Any]) -> float:
+        """The default for `tol`."""
+        return 1e-6
+
+    def choose_lam(self, seed: int) -> float:
+        return cross_validate(self, seed).best
 
     def solve(
         self, lam: float | None = None, start: F | None = None, *, seed: int = 0, max_iter: int = 50_000, **options: Any
     ) -> F:
         """Run `steps` to the end. With no λ, choose one by cross-validation."""
         limit = as_count("max_iter", max_iter, 1)
-        lam = cross_validate(self, seed).best if lam is None else lam
-        fit = deque(islice(self.steps(lam, start, seed=seed, **options), limit), maxlen=1).pop()
+        fits = self.steps(self.choose_lam(seed) if lam is None else lam, start, seed=seed, **options)
+        for fit in with_progress(fits):
+            if fit.iterations >= limit:
+                break
         if not fit.converged:
             remedy = (
                 "Raise max_iter or tol, or use the default method."

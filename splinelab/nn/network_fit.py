@@ -99,7 +99,7 @@ class NetworkProblem:
         inputs = self.inputs if X is None else self.scaled(X)
         rows = torch.tensor(inputs.reshape(-1, inputs.shape[-1]), dtype=torch.float32)
         outputs = torch.cat([network(chunk) for chunk in rows.split(8192)]).double().squeeze(1).numpy()
-        return outputs.reshape(*inputs.shape[:-1], *outputs.shape[1:])
+        return outputs.reshape((*inputs.shape[:-1], *outputs.shape[1:]))
 
     def losses(self, outputs: Array, targets: Array) -> Array:
         if self.classes is None:

@@ -1,7 +1,7 @@
 """Draw fits on matplotlib axes. Nothing here knows about widgets, and nothing imports a model."""
 
 from .curves import plot_coefficients, plot_path, plot_scores, plot_spline
-from .maps import plot_activations, plot_classes
+from .maps import plot_activations, plot_classes, plot_image
 from .style import BLUE, GREEN, GREY, ORANGE, PURPLE, panels
 from .surfaces import plot_facets, plot_folds, plot_mesh, plot_surface
 
@@ -17,6 +17,7 @@ __all__ = [
     "plot_coefficients",
     "plot_facets",
     "plot_folds",
+    "plot_image",
     "plot_mesh",
     "plot_path",
     "plot_scores",

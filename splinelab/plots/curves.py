@@ -30,7 +30,7 @@ def plot_scores(scores: dict[str, float], ax: Any = None, label: str = "", digit
     """One labelled bar for each method."""
     ax = ax or panels(height=0.8 + 0.35 * len(scores))
     ax.bar_label(ax.barh(list(scores), list(scores.values()), color=BLUE), fmt=digits, padding=3)
-    ax.margins(x=0.15)
+    ax.margins(x=0.22)
     ax.set(xlabel=label, ylim=(len(scores) - 0.4, -0.6))
     return ax
 

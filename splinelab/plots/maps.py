@@ -1,10 +1,11 @@
-"""Classifiers, kernel machines and networks, with one or two inputs."""
+"""Pictures, and classifiers, kernel machines and networks with one or two inputs."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
+from PIL import Image
 
 from ..inputs import Array
 from .curves import label_dates, plot_samples
@@ -79,4 +80,17 @@ def plot_activations(layer: Any, ax: Any = None) -> Any:
     for row, marked in zip(values, knots):
         ax.plot(x, row, "-D", markersize=4, markevery=marked.tolist())
     ax.set(xlabel="x", ylabel="σ(x)")
+    return ax
+
+
+def screen_pixels(image: Array) -> Array:
+    """8-bit RGBA, with black at 0 and white at 1."""
+    channels = np.atleast_3d(255 * np.clip(image, 0, 1) + 0.5).astype(np.uint8)
+    return np.asarray(Image.fromarray(channels[..., 0] if channels.shape[2] == 1 else channels).convert("RGBA"))
+
+
+def plot_image(image: Array, ax: Any = None, title: str = "") -> Any:
+    ax = ax or panels(height=4)
+    ax.imshow(screen_pixels(image))
+    ax.set(title=title, xticks=[], yticks=[])
     return ax

@@ -16,7 +16,7 @@ def admm_updates(
 ) -> Iterator[tuple[Array, Array, Array, Array]]:
     """Yield c, u, the scaled multiplier w, and the p that satisfies 2Hᵀ(y − Hc) = Lᵀp."""
     u = w = np.zeros(objective.L.shape[0])
-    if start is not None:  # the multipliers must not exceed the new λ
+    if start is not None and start.dual.size:  # the multipliers must not exceed the new λ
         u, w = start.jumps, start.dual * lam / rho / max(objective.penalty.dual_norm(start.dual), lam)
     data, rhos = 2 * (objective.Ht @ objective.y), np.full(len(u), rho)
     while True:

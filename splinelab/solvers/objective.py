@@ -16,8 +16,8 @@ ROUNDING = 1e-13  # a gap below ROUNDING·‖y‖² cannot be told from 0 in flo
 
 @dataclass(frozen=True)
 class Iterate:
-    c: Array
-    jumps: Array  # Lc, with exact zeros if the solver makes them
+    c: Any  # an array, or from the primal-dual solver a tensor
+    jumps: Any  # Lc, with exact zeros if the solver makes them
     dual: Array  # the multipliers p of the optimality condition 2Hᵀ(y − Hc) = Lᵀp
     objective: float
     bound: float  # no c has a smaller objective than this

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .interior_point import folds_of, follow_path, start_point
+from .interior_point import Point, folds_of, follow_path, start_point
 from .objective import Iterate, Objective, within
 
 
@@ -17,7 +17,7 @@ def sparsify(objective: Objective, lam: float, exact: Iterate, tol: float = 1e-6
     """From a converged iterate. Ends unconverged if no tilt stays within `tol`."""
     jitter = 0.1 * np.random.default_rng(seed).random(objective.L.shape[0])  # breaks the ties of symmetric data
     state = replace(exact, converged=False, method="sparsifying")
-    restart = exact.restart or start_point(objective, lam)
+    restart = exact.restart if isinstance(exact.restart, Point) else start_point(objective, lam)
     tilt = np.sqrt(tol)  # the objective rises with the square of the tilt
     for last in False, True, True, True:
         size = np.abs(objective.L @ state.c)

@@ -9,6 +9,7 @@ from ..inputs import Array, as_count, as_floats, as_number, as_points, check_cho
 from .mesh import Mesh, check_spread
 
 MAX_VERTICES = 12_000_000
+STIFFNESS = 36.0  # ‖L‖² on an endless lattice: the largest value of its Fourier symbol
 
 
 def _directions(angle: float) -> Array:
@@ -29,6 +30,8 @@ class HexLattice(Mesh):
     `size` is P, or a pair (P₁, P₂) for a parallelogram. r₁ and r₂ have length `spacing`; r₁ points along
     `angle` (in radians) and r₂ 60° further.
     """
+
+    stiffness = STIFFNESS
 
     def __init__(
         self,

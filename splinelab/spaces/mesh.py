@@ -32,6 +32,8 @@ class Mesh:
     function is 0 on the rim and beyond, and the rim folds too.
     """
 
+    stiffness: float | None = None  # a bound on ‖L‖², where one is known
+
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None, boundary: str = "free") -> None:
         from scipy.spatial import Delaunay
 

@@ -1,0 +1,94 @@
+"""fit_image from pixels to pixels. python benchmarks/images.py [cpu|cuda]; needs scikit-image."""
+
+from common import duration, header, row, timed  # isort: skip
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import torch
+from scipy import sparse
+from skimage import data, restoration
+
+import splinelab as sl
+from splinelab import datasets, labs
+from splinelab.solvers.primal_dual import _Matrix
+from splinelab.spaces.pixels import pixel_centres
+
+DEVICE = "cuda" if "cuda" in sys.argv else "cpu"
+CLEAN = datasets.portrait()
+NOISY = datasets.with_noise(CLEAN)
+
+
+def measured(picture, lam, upscale):
+    """Run in a fresh process, so that the peak memory is this case's own."""
+    sl.fit_image(picture[:16, :16], lam, device=DEVICE)  # imports torch
+    seconds, fit = timed(lambda: (fit := sl.fit_image(picture, lam, upscale=upscale, device=DEVICE), fit.image)[0])
+    return seconds, fit.iterations, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def thesis_recipe(picture, lam, seconds):
+    """Linearised ADMM from zero on the whole P = 820 lattice, with the same steps for every unknown.
+
+    It stops within 1e-3 of its own problem's optimum, at 50,000 iterations, or when `seconds` are up.
+    """
+    mesh = sl.HexLattice(820, boundary="zero")
+    H = mesh.H(pixel_centres(picture.shape, 512, 512) - 256)
+    K = sparse.vstack([H, mesh.L], "csr")
+    y, M, device = torch.tensor(picture.ravel(), dtype=torch.float32, device=DEVICE), picture.size, torch.device(DEVICE)
+    A, At, tau = _Matrix(K, device), _Matrix(K.T.tocsr(), device), 1 / (36 + H.sum(axis=0).max())
+
+    def run(count):
+        z, (u, w, Kz) = y.new_zeros(K.shape[1]), y.new_zeros(3, K.shape[0])
+        for done in range(1, count + 1):
+            z = At.add_product(z, Kz - u + w, -tau)
+            Kz = A @ z
+            v = Kz + w
+            u = torch.cat([(v[:M] + 2 * y) / 3, v[M:] - v[M:].clamp(-lam, lam)])
+            w = v - u
+            if done % 50 == 0:
+                yield float((Kz[:M] - y).double().square().sum() + lam * Kz[M:].double().abs().sum())
+
+    each = timed(lambda: list(run(100)), most=2)[0] / 100
+    history = np.array(list(run(min(50_000, int(seconds / each)))))
+    close = 50 * (1 + np.argmax(history <= 1.001 * history.min()))
+    return each, close, 50 * len(history)
+
+
+if __name__ == "__main__":
+    print(torch.cuda.get_device_name() if DEVICE == "cuda" else "one CPU thread")
+    header("task", "time", "iterations", "peak memory of the process")
+    cases = {"denoise 512²": (NOISY, 0.05, 1), "enlarge 128² ×4": (datasets.shrunk(CLEAN, 4), 0.005, 4)}
+    cases["denoise 512², colour"] = datasets.with_noise(data.astronaut() / 255), 0.05, 1
+    for tiles in 2, 4:
+        cases[f"denoise {512 * tiles}²"] = datasets.with_noise(np.tile(data.camera() / 255, (tiles, tiles))), 0.05, 1
+    cases["denoise 512², automatic λ"] = NOISY, None, 1
+    times = {}
+    for name, arguments in cases.items():
+        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+            times[name], iterations, megabytes = pool.submit(measured, *arguments).result()
+        row(name, duration(times[name]), iterations, f"{megabytes:.0f} MB")
+    row(
+        "scikit-image's TV, 512²",
+        duration(timed(lambda: restoration.denoise_tv_chambolle(NOISY, weight=0.075))[0]),
+        "",
+        "",
+    )
+
+    if DEVICE == "cuda":
+        lab, lams = labs.image().wait(), iter(np.tile([0.02, 0.1, 0.05, 0.056, 0.03, 0.15], 4))
+        moves = [timed(lambda: lab.set(lam=next(lams)).wait(), most=1)[0] for _ in range(24)]
+        row("a move of the lab's λ, drawn", f"{duration(np.median(moves))} (worst {duration(max(moves))})", "", "")
+
+    header("the thesis's recipe", "each iteration", "to 1e-3 of its best (of those run)", "speed-up", "at 50,000")
+    for name in list(cases)[:2]:
+        each, close, run = thesis_recipe(*cases[name][:2], seconds=100)
+        row(
+            name,
+            duration(each),
+            f"{close} ({run})",
+            f"{close * each / times[name]:.0f}×",
+            f"{50_000 * each / times[name]:.0f}×",
+        )

@@ -1,0 +1,74 @@
+"""The lab of chapter 07: restore a picture."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from ..models import ImageFit, ImageProblem
+from ..pictures import as_picture
+from ..plots.maps import screen_pixels
+from ..spaces.pixels import pixel_centres
+from ._controls import choice, describe, log_slider, slider
+from ._engine import Lab
+from ._screen import Picture, Screen
+
+TASKS = "denoise", "upscale ×4", "inpaint"
+CPU_SIDE, GPU_SIDE = 128, 512
+
+
+def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blocking: bool = False) -> Lab:
+    """Spoil a picture, then restore it with fit_image. It takes the central 128 × 128 pixels, or 512 × 512 on a GPU.
+
+    The noise slider starts at 0 for your own picture, so that you can remove the noise that it already has.
+    """
+    from ..devices import pick_device
+
+    device = pick_device(device)
+    side = CPU_SIDE if device.type == "cpu" else GPU_SIDE
+    whole = datasets.portrait() if picture is None else as_picture(picture)[0]
+    if min(whole.shape[:2]) < 4:
+        raise ValueError(f"picture must be at least 4 × 4 pixels, got shape {whole.shape}")
+    height, width = (min(side, length // 4 * 4) for length in whole.shape[:2])
+    top, left = (whole.shape[0] - height) // 2, (whole.shape[1] - width) // 2
+    if picture is None and side == CPU_SIDE:
+        top, left = 126, 156  # around one eye
+    truth = whole[top : top + height, left : left + width].copy()
+    controls = {
+        "lam": log_slider("λ", 1e-3, 0.5, lam, width=310),
+        "noise": slider("noise σ", 0, 0.2, 0.1 if picture is None else 0, 0.01, width=230),
+        "task": choice("task", TASKS, TASKS[0], width=140),
+        "penalty": choice("penalty", ("htv", "hessian", "tv"), "htv", width=140),
+    }
+    screen = Screen(1, 1, 1, mode="L" if truth.ndim == 2 else "RGB")
+    views = [screen.moving(ax.add_artist(Picture())) for ax in screen.axes]
+    for ax, title in zip(screen.axes, ("input", "restored", "the 24 × 24 pixels at its centre")):
+        ax.set(title=title, box_aspect=height / width if ax is not screen.axes[2] else 1, xticks=[], yticks=[])
+    close_up = (pixel_centres((144, 144), 24, 24) - 12) / (width, height) + 0.5
+
+    @lru_cache(maxsize=1)
+    def spoilt(noise: float, task: str, penalty: str) -> ImageProblem:
+        small = datasets.shrunk(truth, 4) if task == TASKS[1] else truth
+        known = np.random.default_rng(1).random(small.shape[:2]) < 0.3 if task == TASKS[2] else None
+        options = {"upscale": height / len(small), "mask": known, "penalty": penalty, "device": device}
+        problem = ImageProblem(datasets.with_noise(small, noise), **options)
+        views[0].show(screen_pixels(problem.picture))
+        return problem
+
+    @lru_cache(maxsize=1)
+    def magnifier(problem: ImageProblem) -> Any:
+        return problem.space.H(close_up.clip(0, 1) * problem.size)
+
+    def steps(previous: ImageFit | None, lam: float, **settings: Any) -> Iterator[ImageFit]:
+        problem = spoilt(**settings)
+        return problem.steps(lam, previous if previous and previous.problem is problem else None)
+
+    def draw(fit: ImageFit) -> str:
+        views[1].show(screen_pixels(fit.image))
+        views[2].show(screen_pixels((magnifier(fit.problem) @ fit.coefficients).reshape(144, 144, -1)))
+        error = np.mean((fit.image - truth) ** 2)
+        return f"{describe(fit)} · {-10 * np.log10(error + 1e-12):.2f} dB from the original"
+
+    return Lab("image", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
