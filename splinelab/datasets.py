@@ -44,6 +44,45 @@ def bent_line(samples: int = 40, noise: float = 0.05, seed: int = 0) -> Dataset:
     return _noisy(_scattered(samples, rng), lambda x: np.interp(x, *corners), noise, rng)
 
 
+def cliff(samples: int = 100, noise: float = 0.1, gap: bool = False, seed: int = 0) -> Dataset:
+    """The slides' test function: flat at 0, a dip to −2, a climb to 2, flat again. `gap` leaves out (0.6, 0.8)."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 0.8 if gap else 1, samples)
+    return _noisy(x + 0.2 * (gap & (x > 0.6)), lambda x: np.interp(x, [0.45, 7 / 15, 8 / 15], [0, -2, 2]), noise, rng)
+
+
+def steps_on_a_wave(samples: int = 120, noise: float = 0.05, seed: int = 0) -> Dataset:
+    """A slow sine wave on [0, 1], with jumps of 1, −0.7 and 0.8 at 0.25, 0.5 and 0.75."""
+    rng = np.random.default_rng(seed)
+
+    def truth(x: Array) -> Array:
+        return 0.8 * np.sin(8 * x) + np.greater_equal.outer(x, [0.25, 0.5, 0.75]) @ np.array([1, -0.7, 0.8])
+
+    return _noisy(_scattered(samples, rng), truth, noise, rng)
+
+
+def share_price() -> tuple[Array, Array]:
+    """Dates, and Google's closing price in dollars, from 2004 to 2008 (matplotlib's sample data)."""
+    from matplotlib.cbook import get_sample_data
+
+    with get_sample_data("goog.npz") as archive:  # type: ignore[union-attr]
+        prices = archive["price_data"]  # type: ignore[index]
+    return prices["date"], prices["close"]
+
+
+def glyph(letter: str = "G", samples: int = 200, noise: float = 0.0, seed: int = 0) -> Array:
+    """Evenly spaced points around the longest outline of a letter of DejaVu Sans Bold, about 73 units high."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextPath
+
+    font = FontProperties(family="DejaVu Sans", weight="bold")
+    outlines = [np.asarray(each) @ [0.01, 0.01j] for each in TextPath((0, 0), letter, 10_000, font).to_polygons()]
+    outline = max(outlines, key=lambda each: np.abs(np.diff(each)).sum())
+    lengths = np.append(0, np.abs(np.diff(outline)).cumsum())
+    points = np.interp(np.arange(samples) * lengths[-1] / samples, lengths, outline)
+    return with_noise(np.column_stack([points.real, points.imag]), noise, seed)
+
+
 def _inside_disc(points: Array) -> Array:
     return (np.sum(points**2, axis=-1) < 2 / np.pi).astype(int)
 

@@ -86,6 +86,12 @@ def as_number(name: str, value: Any, *, positive: bool = False) -> float:
     return number
 
 
+def as_pair(name: str, value: Any) -> tuple[float, float]:
+    if np.shape(value) != (2,):
+        raise ValueError(f"{name} must be a pair, one for each component, got {value!r}")
+    return as_number(name, value[0]), as_number(name, value[1])
+
+
 def as_count(name: str, value: Any, low: int, high: float = np.inf) -> int:
     if not (isinstance(value, numbers.Real) and float(value).is_integer() and low <= float(value) <= high):
         limits = f"of at least {low}" if high == np.inf else f"from {low} to {high:,}"

@@ -1,4 +1,4 @@
-"""Read a picture into floats, and measure its noise."""
+"""Pictures as floats: reading, writing and measuring them."""
 
 from typing import Any
 
@@ -43,6 +43,14 @@ def as_picture(image: Any, mask: Any = None) -> tuple[Array, Array]:
         sixteen_bit = (array.dtype.kind, array.dtype.itemsize) == ("u", 2) or values.max() > 255
         values /= 65535 if sixteen_bit else 255
     return values, known
+
+
+def to_pil(picture: Array) -> Any:
+    """With 8 bits for each channel. Values beyond black and white are clipped, and do not wrap round."""
+    from PIL import Image
+
+    pixels = (255 * picture.clip(0, 1) + 0.5).astype(np.uint8)
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
 
 
 def noise_level(channels: Array) -> float:

@@ -48,3 +48,39 @@ def _solve(P, q, A, b, cones):
     settings.verbose = False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
     return np.array(clarabel.DefaultSolver(P, q, A, b, cones, settings).solve().x)
+
+
+def best_slopes(x, y, lam, max_slope=None, lipschitz=False):
+    """The optimum of TV2 regression, perhaps within a slope limit, or of Lipschitz regression.
+
+    The unknowns are the values z, the slopes v between the distinct x, and the bounds t.
+    """
+    sites, group = np.unique(x, return_inverse=True)
+    n, h = len(sites), np.diff(sites)
+    H = sparse.eye_array(n, format="csr")[group]
+    one, delta = sparse.eye_array(n - 1, format="csr"), sparse.eye_array(n - 1, n, k=1) - sparse.eye_array(n - 1, n)
+    R, T = (one, sparse.csr_array(np.ones((n - 1, 1)))) if lipschitz else (one[1:] - one[:-1], sparse.eye_array(n - 2))
+    rows = [[delta, -sparse.diags_array(h), None], [None, R, -T], [None, -R, -T]]
+    A = sparse.block_array(rows + ([] if max_slope is None else [[None, one, None], [None, -one, None]]), format="csc")
+    b = np.concatenate([np.zeros(n - 1 + 2 * R.shape[0]), [] if max_slope is None else np.full(2 * n - 2, max_slope)])
+    P = sparse.block_diag([2 * H.T @ H, sparse.csc_array((A.shape[1] - n,) * 2)], format="csc")
+    q = np.concatenate([-2 * H.T @ y, np.zeros(n - 1), np.full(T.shape[1], lam)])
+    solution = _solve(P, q, A, b, [clarabel.ZeroConeT(n - 1), clarabel.NonnegativeConeT(len(b) - n + 1)])
+    v = solution[n : 2 * n - 1].clip(-(max_slope or np.inf), max_slope)
+    z = solution[0] + np.concatenate([[0], np.cumsum(h * v)])
+    return np.sum((H @ z - y) ** 2) + lam * (np.abs(v).max() if lipschitz else np.abs(np.diff(v)).sum())
+
+
+def best_curve(points, lams, orders, norm=2):
+    """The optimum over closed splines with a node at every sample, from their periodic B-spline coefficients."""
+    M, shift = len(points), np.roll(np.eye(len(points)), 1, axis=1)
+    at_nodes = {2: [1], 3: [0.5, 0.5], 4: [1 / 6, 4 / 6, 1 / 6]}
+    H = np.hstack([sum(w * np.linalg.matrix_power(shift, k) for k, w in enumerate(at_nodes[N])) for N in orders])
+    picks = np.eye(len(orders))
+    Ls = [lam * np.kron(e, np.linalg.matrix_power(shift - np.eye(M), N)) for lam, N, e in zip(lams, orders, picks)]
+    H, y = sparse.csr_array(np.kron(np.eye(2), H)), points.T.ravel()
+    Ls = [sparse.csr_array(np.kron(np.eye(2), L)) for L in Ls]
+    if norm == 1:
+        return optimum(H, y, sparse.vstack(Ls), 1.0)
+    c = conic_minimiser(H, y, Ls, M)
+    return np.sum((H @ c - y) ** 2) + sum(np.hypot(*(L @ c).reshape(2, -1)).sum() for L in Ls)

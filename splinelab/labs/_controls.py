@@ -53,7 +53,7 @@ def make_room(name: str, control: Any, value: Any) -> None:
 
 def describe(fit: Any) -> str:
     progress = fit.method if fit.converged else f"{fit.method}, iteration {fit.iterations}"
-    return f"λ = {fit.lam:.3g} · {progress} · objective {fit.objective:.6g} · {fit.complexity}"
+    return f"λ = {fit.lam_text} · {progress} · objective {fit.objective:.6g} · {fit.complexity}"
 
 
 def given(**data: Any) -> bool:

@@ -163,7 +163,8 @@ class Lab:
             values = {name: control.value for name, control in self.controls.items()}
             self._run, self.state, self.error = run(), "running", None
             # Drawing before the callback returns makes the browser hold back moves that we cannot keep up with.
-            self._advance(0 if self.buttons["pause"].value or self.buttons["slow"].value else SLICE, show=True)
+            first = SLICE if self.device == "cpu" else 2 * SLICE  # a GPU often finishes in that, which saves a frame
+            self._advance(0 if self.buttons["pause"].value or self.buttons["slow"].value else first, show=True)
             self._play()
         return self
 

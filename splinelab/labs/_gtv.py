@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import datasets
-from ..models import GTVProblem, SplineFit
+from ..models import GridFit, GTVProblem
 from ..plots.curves import label_dates, plot_samples, spline_curve
 from ..plots.style import BLUE, GREY, ORANGE, padded, segments
 from ._admm import ADMMRun, rho_slider
@@ -51,7 +51,7 @@ def sparse_spline(
     screen = Screen(1)
     panel = SplinePanel(screen, screen.axes[0], problem.solve(controls["lam"].value))
 
-    def draw(fit: SplineFit) -> str:
+    def draw(fit: GridFit) -> str:
         panel.draw(fit)
         return describe(fit)
 
@@ -81,12 +81,12 @@ def gtv(
     after = screen.line(jumps, "-D", color=ORANGE, linewidth=1, markersize=5, markevery=(1, 3), label="sparse")
     jumps.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=2, frameon=False)
 
-    def steps(previous: SplineFit | None, lam: float, rho: float, order: int) -> Iterator[SplineFit]:
+    def steps(previous: GridFit | None, lam: float, rho: float, order: int) -> Iterator[GridFit]:
         warm = previous if previous and previous.grid.order == order else None
         yield from admm.steps(problem(order), lam, rho, warm)
         yield from problem(order).steps(lam)
 
-    def draw(fit: SplineFit) -> str:
+    def draw(fit: GridFit) -> str:
         panel.draw(fit)
         admm.draw()
         largest = np.abs(np.concatenate([fit.jumps, admm.last.jumps])).max(initial=0) or 1.0

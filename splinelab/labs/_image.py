@@ -9,7 +9,6 @@ import numpy as np
 from .. import datasets
 from ..models import ImageFit, ImageProblem
 from ..pictures import as_picture
-from ..plots.maps import screen_pixels
 from ..spaces.pixels import pixel_centres
 from ._controls import choice, describe, log_slider, slider
 from ._engine import Lab
@@ -54,7 +53,7 @@ def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blockin
         known = np.random.default_rng(1).random(small.shape[:2]) < 0.3 if task == TASKS[2] else None
         options = {"upscale": height / len(small), "mask": known, "penalty": penalty, "device": device}
         problem = ImageProblem(datasets.with_noise(small, noise), **options)
-        views[0].show(screen_pixels(problem.picture))
+        views[0].show(problem.picture)
         return problem
 
     @lru_cache(maxsize=1)
@@ -66,8 +65,8 @@ def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blockin
         return problem.steps(lam, previous if previous and previous.problem is problem else None)
 
     def draw(fit: ImageFit) -> str:
-        views[1].show(screen_pixels(fit.image))
-        views[2].show(screen_pixels((magnifier(fit.problem) @ fit.coefficients).reshape(144, 144, -1)))
+        views[1].show(fit.image)
+        views[2].show((magnifier(fit.problem) @ fit.coefficients).reshape(144, 144, -1))
         error = np.mean((fit.image - truth) ** 2)
         return f"{describe(fit)} · {-10 * np.log10(error + 1e-12):.2f} dB from the original"
 

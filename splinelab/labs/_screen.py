@@ -1,6 +1,7 @@
 """A figure that redraws only what moves."""
 
 import io
+import zlib
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,26 +10,26 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from ..pictures import to_pil
+
 A = TypeVar("A", bound=Artist)
 WIDTH, HEIGHT = 900, 340  # pixels: with its controls, a lab fits JupyterLab on a 1280×720 projector
 
 
 class Picture(Artist):
-    """8-bit RGBA pixels that fill a panel. It scales them once, where imshow would do so for every frame."""
+    """Pixels that fill a panel. It scales them once, where imshow would do so for every frame."""
 
     _scaled: Any = None
 
     def show(self, pixels: Any) -> None:
-        self._source, self._scaled = Image.fromarray(pixels[::-1]), None
+        self._source, self._scaled = to_pil(pixels[::-1]), None
 
     def draw(self, renderer: Any) -> None:
         if self.axes is None or not self.get_visible():
             return
         left, bottom, width, height = map(round, self.axes.bbox.bounds)
         if self._scaled is None:
-            # Band by band, or PIL would spend most of the time on multiplying by the transparency.
-            bands = [band.resize((width, height), Image.Resampling.BOX) for band in self._source.split()]
-            self._scaled = np.dstack(bands)
+            self._scaled = np.asarray(self._source.resize((width, height), Image.Resampling.BOX).convert("RGBA"))
         renderer.draw_image(renderer.new_gc(), left, bottom, self._scaled)
 
 
@@ -78,7 +79,9 @@ class Screen:
         if self._mode == "P":
             picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
             picture.putpalette([255 if level > 251 else level for level in picture.getpalette() or []])
-        picture.save(png := io.BytesIO(), "png", compress_level=3 if self._mode == "P" else 1)
+        picture.save(
+            png := io.BytesIO(), "png", compress_level=3, compress_type=-1 if self._mode == "P" else zlib.Z_RLE
+        )
         return png.getvalue()
 
     def close(self) -> None:

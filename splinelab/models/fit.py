@@ -14,7 +14,7 @@ class ConvergenceWarning(UserWarning):
 class Fit:
     """Call it on new points. All its figures are in the caller's units."""
 
-    lam: float
+    lam: Any  # a number, or a pair for the models with two components
     objective: float
     state: Iterate  # the solver's view, rescaled; a warm start reads it
 
@@ -41,13 +41,21 @@ class Fit:
         """How much the fit is made of, in words: "3 knots"."""
         raise NotImplementedError
 
+    @property
+    def lam_text(self) -> str:
+        return "({:.3g}, {:.3g})".format(*self.lam) if isinstance(self.lam, tuple) else f"{self.lam:.3g}"
+
+    @property
+    def title(self) -> str:
+        return f"λ = {self.lam_text}: {self.complexity}"
+
     def plot(self, ax: Any = None) -> Any:
         """Draw the fit on matplotlib axes, and return them."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
         status = "converged" if self.converged else "not converged"
-        figures = f"lam={self.lam:.3g}, objective={self.objective:.4g}"
+        figures = f"lam={self.lam_text}, objective={self.objective:.4g}"
         return f"{type(self).__name__}({figures}, {self.complexity}, {status})"
 
 

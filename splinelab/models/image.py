@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage, sparse
 
 from ..inputs import Array, as_number, as_points, check_choice, unwrap
-from ..pictures import as_picture, check_pixels
+from ..pictures import as_picture, check_pixels, to_pil
 from ..solvers import Iterate, Objective
 from ..solvers.penalties import L1, GroupL1, Penalty, Schatten
 from ..spaces.patch import HexPatch
@@ -50,10 +50,7 @@ class ImageFit(Fit):
 
     def to_pil(self) -> Any:
         """With 8 bits for each channel, ready to save."""
-        from PIL import Image
-
-        pixels = np.round(255 * self.image.clip(0, 1)).astype(np.uint8)
-        return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+        return to_pil(self.image)
 
     @property
     def sparsity(self) -> float:

@@ -18,7 +18,7 @@ from ..inputs import (
     check_lengths,
 )
 from ..positions import Features
-from ..solvers import Iterate, active_set, gradient_descent, nnls_guess, soft_threshold
+from ..solvers import Iterate, gradient_descent, lasso_steps, soft_threshold
 from ..solvers.objective import within
 from .fit import Fit
 from .problem import Problem
@@ -172,8 +172,7 @@ class LassoProblem(_LinearProblem):
         return 1e-4 * spread * high, high
 
     def _exact(self, lam: float, tol: float, start: Iterate | None) -> Iterator[Iterate]:
-        guess = nnls_guess(self.A, self.b, lam, start.c if start else None)
-        return active_set(self.A, self.b, lam, guess, tol)
+        return lasso_steps(self.A, self.b, lam, tol, start.c if start else None)
 
 
 def fit_ridge(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..inputs import Array, as_count, as_number, as_vector
+from ..inputs import Array, as_count, as_floats, as_number
 from .fit import ConvergenceWarning, Fit
 from .trend import Trend
 from .validation import cross_validate
@@ -75,11 +75,14 @@ class Problem(Generic[F]):
         return other
 
     def steps(
-        self, lam: float, start: F | None = None, *, tol: float | None = None, seed: int = 0, **options: Any
+        self, lam: Any, start: F | None = None, *, tol: float | None = None, seed: int = 0, **options: Any
     ) -> Iterator[F]:
         """Yield the fit after each iteration. `start` is an earlier fit of this problem, to warm-start from."""
         tol = self.tolerance(options) if tol is None else as_number("tol", tol, positive=True)
-        return self._steps(as_number("lam", lam), start, tol, seed, **options)
+        return self._steps(self.as_lam(lam), start, tol, seed, **options)
+
+    def as_lam(self, lam: Any) -> Any:
+        return as_number("lam", lam)
 
     def tolerance(self, options: dict[str, Any]) -> float:
         """The default for `tol`."""
@@ -89,7 +92,7 @@ class Problem(Generic[F]):
         return cross_validate(self, seed).best
 
     def solve(
-        self, lam: float | None = None, start: F | None = None, *, seed: int = 0, max_iter: int = 50_000, **options: Any
+        self, lam: Any = None, start: F | None = None, *, seed: int = 0, max_iter: int = 50_000, **options: Any
     ) -> F:
         """Run `steps` to the end. With no λ, choose one by cross-validation."""
         limit = as_count("max_iter", max_iter, 1)
@@ -111,6 +114,6 @@ class Problem(Generic[F]):
     def path(self, lams: ArrayLike, **options: Any) -> list[F]:
         """The fit for each λ, each started from the one before. Decreasing λ is fastest."""
         fits: list[F] = []
-        for lam in as_vector("lams", lams):
+        for lam in np.atleast_1d(as_floats("lams", lams)):
             fits.append(self.solve(lam, fits[-1] if fits else None, **options))
         return fits

@@ -40,3 +40,9 @@ class Trend:
         for _ in range(2):  # the second pass removes the rounding errors of a large offset
             values = values - self.Q @ (self.Q.T @ values)
         return values
+
+    def remove_from_atoms(self, atoms: Array) -> Array:
+        """The trend is always fitted exactly, so only the rest of each column counts, if it exceeds rounding."""
+        rest = self.remove(atoms)
+        rest *= np.einsum("mk,mk->k", rest, rest) > 1e-26 * np.einsum("mk,mk->k", atoms, atoms)
+        return rest

@@ -31,7 +31,7 @@ def cross_validate(problem: "Problem[Any]", seed: int = 0) -> Validation:
     low, high = problem.lam_range
     weights, folds = problem.weights, []
     # Deal from sorted samples, so that their order does not matter.
-    deck = np.lexsort([problem.y, *problem.sites().T])
+    deck = np.lexsort([problem.y.real, *problem.sites().T])
     deck = np.random.default_rng(seed).permutation(deck[weights[deck] > 0])
     for held_out in np.array_split(deck, min(FOLDS, len(deck))) if len(deck) > 1 else []:
         kept = weights.copy()

@@ -18,7 +18,7 @@ def look_up(tables: tuple[Tensor, ...], cells: Tensor) -> list[Tensor]:
 
 
 class GridActivation(torch.nn.Module):
-    """Maps (N, C, *) to (N, channels, *). Subclasses give `evaluate` and `penalty_matrix`."""
+    """Maps (N, C, *) to (N, channels, *). Subclasses give `evaluate`, `penalty_matrix` and `creases`."""
 
     inputs_per_channel = 1
 
@@ -34,6 +34,10 @@ class GridActivation(torch.nn.Module):
 
     def penalty_matrix(self, norm: str) -> Tensor:
         """The matrix D for which the penalty of each channel is ‖coefficients @ D‖₁."""
+        raise NotImplementedError
+
+    def creases(self) -> list[tuple[Any, float]]:
+        """Pairs (mixture, level): the activation may fold where mixture @ input = level."""
         raise NotImplementedError
 
     def forward(self, x: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The deep-spline activation: a learnable linear spline for each channel."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -76,6 +76,10 @@ class DeepSpline(GridActivation):
         basis = torch.eye(self.num_coefficients)
         bends = basis.diff(2) / self.spacing
         return torch.cat([bends, self._anchors(basis)], dim=1) if norm == "bv2" else bends
+
+    def creases(self) -> list[tuple[Any, float]]:
+        channels, nodes = np.eye(self.channels), self.grid[1:-1].tolist()
+        return [(channels[channel], nodes[knot]) for channel, knot in self.jumps().nonzero().tolist()]
 
     def lipschitz(self) -> float:
         return float(self.coefficients.detach().diff().abs().max()) / self.spacing

@@ -1,4 +1,4 @@
-"""Linear models and 1-D splines."""
+"""Linear models, functions of one variable, and closed curves."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..inputs import Array
-from .style import BLUE, GREY, ORANGE, panels
+from .style import BLUE, GREEN, GREY, ORANGE, panels
 
 
 def plot_coefficients(fit: Any, ax: Any = None) -> Any:
@@ -35,12 +35,15 @@ def plot_scores(scores: dict[str, float], ax: Any = None, label: str = "", digit
     return ax
 
 
-def spline_curve(fit: Any) -> tuple[Array, Array]:
-    """Points along a spline, including both sides of every knot, so that corners and jumps are drawn true."""
-    start, end = fit.domain_offsets
-    knots, nudge = fit.knot_offsets, 1e-7 * (end - start)
-    offsets = np.sort(np.concatenate([np.linspace(start, end, 400), knots - nudge, knots]))
-    return fit.axis.positions(offsets), fit.at_offsets(offsets)
+def _drawing_offsets(spline: Any) -> Array:
+    """They include both sides of every knot, so that corners and jumps are drawn true."""
+    (start, end), knots = spline.domain_offsets, spline.knot_offsets
+    return np.sort(np.concatenate([np.linspace(start, end, 400), knots - 1e-7 * (end - start), knots]))
+
+
+def spline_curve(spline: Any) -> tuple[Array, Array]:
+    offsets = _drawing_offsets(spline)
+    return spline.axis.positions(offsets), spline.at_offsets(offsets)
 
 
 def plot_samples(ax: Any, x: Array, y: Array) -> None:
@@ -48,14 +51,9 @@ def plot_samples(ax: Any, x: Array, y: Array) -> None:
 
 
 def plot_spline(fit: Any, ax: Any = None) -> Any:
-    ax = ax or panels()
-    if fit.samples is not None:
-        plot_samples(ax, fit.axis.positions(fit.samples[0]), fit.samples[1])
+    ax = _frame(ax, fit, fit)
     ax.plot(*spline_curve(fit), color=BLUE, linewidth=2, label="fit")
     ax.plot(fit.knots, fit.at_offsets(fit.knot_offsets), "D", color=ORANGE, markersize=5, label="knots")
-    ax.set(xlabel="x", ylabel="y", title=f"λ = {fit.lam:.3g}: {fit.complexity}")
-    if fit.axis.dated:
-        label_dates(ax)
     return ax
 
 
@@ -63,3 +61,55 @@ def label_dates(ax: Any) -> None:
     from matplotlib.dates import ConciseDateFormatter
 
     ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
+
+
+def _frame(ax: Any, fit: Any, spline: Any) -> Any:
+    """Axes with the samples, a title and labels."""
+    ax = ax or panels()
+    if spline.samples is not None:
+        plot_samples(ax, spline.axis.positions(spline.samples[0]), spline.samples[1])
+    ax.set(xlabel="x", ylabel="y", title=getattr(fit, "title", fit.complexity))
+    if spline.axis.dated:
+        label_dates(ax)
+    return ax
+
+
+def component_curves(fit: Any) -> tuple[Array, Array, Array]:
+    """Points x that include both components' knots, and the two components there."""
+    first, second = fit.components
+    offsets = np.union1d(_drawing_offsets(first), _drawing_offsets(second))
+    return first.axis.positions(offsets), first.at_offsets(offsets), second.at_offsets(offsets)
+
+
+def plot_components(fit: Any, ax: Any = None) -> Any:
+    ax, (x, first, second) = _frame(ax, fit, fit.components[0]), component_curves(fit)
+    ax.plot(x, first + second, color=BLUE, linewidth=2, label="s₁ + s₂")
+    ax.plot(x, first, "--", color=ORANGE, label="s₁")
+    ax.plot(x, second, "-.", color=GREEN, label="s₂")
+    ax.legend(ncols=2)
+    return ax
+
+
+def plot_kernels(fit: Any, ax: Any = None) -> Any:
+    """A multikernel fit, with each of its terms in a thin line."""
+    ax, offsets = _frame(ax, fit, fit), np.linspace(0, fit.samples[0].max(), 1500)
+    ax.plot(fit.axis.positions(offsets), fit.at_offsets(offsets), color=BLUE, linewidth=2, label="fit")
+    for term in (fit.kernels(offsets) * fit.coef).T:
+        ax.plot(fit.axis.positions(offsets), term + fit.intercept, color=ORANGE, linewidth=0.6, zorder=1)
+    return ax
+
+
+def closed_curve(fit: Any) -> Array:
+    count = len(fit.points)
+    return fit(np.union1d(np.linspace(0, count, 600), fit.knots)).T
+
+
+def plot_closed_curve(fit: Any, ax: Any = None) -> Any:
+    """The first component's knots are diamonds, and the second's circles."""
+    ax = ax or panels(height=4)
+    ax.plot(*fit.points.T, ".", color=GREY, markersize=3)
+    ax.plot(*closed_curve(fit), color=BLUE)
+    for part, marker, colour in zip(fit.components, "Do", (ORANGE, GREEN)):
+        ax.plot(*fit(part.knots).T, marker, color=colour, markersize=5, label=f"order {part.bspline.k + 1}")
+    ax.set(xlabel="x₁", ylabel="x₂", aspect="equal", title=fit.title)
+    return ax

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
-from PIL import Image
 
 from ..inputs import Array
+from ..pictures import to_pil
 from .curves import label_dates, plot_samples
 from .style import BLUE, ORANGE, padded, panels
 
@@ -56,7 +56,7 @@ def plot_model(fit: Any, score: Callable[[Array], Array] | None, features: Any, 
         ax.imshow(scores, **looks, **BANDS)
         ax.contour(*np.moveaxis(grid, -1, 0), scores, [0], colors="black", linewidths=1)
         plot_classes(X, y, ax, classes)
-    ax.set_title(f"λ = {fit.lam:.3g}: {fit.complexity}")
+    ax.set_title(fit.title)
     return ax
 
 
@@ -83,14 +83,8 @@ def plot_activations(layer: Any, ax: Any = None) -> Any:
     return ax
 
 
-def screen_pixels(image: Array) -> Array:
-    """8-bit RGBA, with black at 0 and white at 1."""
-    channels = np.atleast_3d(255 * np.clip(image, 0, 1) + 0.5).astype(np.uint8)
-    return np.asarray(Image.fromarray(channels[..., 0] if channels.shape[2] == 1 else channels).convert("RGBA"))
-
-
 def plot_image(image: Array, ax: Any = None, title: str = "") -> Any:
     ax = ax or panels(height=4)
-    ax.imshow(screen_pixels(image))
+    ax.imshow(to_pil(np.asarray(image)).convert("RGBA"))
     ax.set(title=title, xticks=[], yticks=[])
     return ax

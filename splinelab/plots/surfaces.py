@@ -51,7 +51,7 @@ def plot_surface(fit: Any, ax: Any = None) -> Any:
     ax = plot_facets(fit.mesh, fit.coefficients, ax, points if fit.mesh.boundary == "free" else None)
     if ax.name != "3d" and len(points) <= 500:
         ax.plot(*points.T, ".", color="black", markersize=3)
-    ax.set_title(f"λ = {fit.lam:.3g}: {fit.complexity}")
+    ax.set_title(fit.title)
     return ax
 
 

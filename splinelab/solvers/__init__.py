@@ -1,6 +1,6 @@
 """Minimise ‖Hc − y‖² + λ·penalty(Lc). Each solver is a generator of iterates; none knows about splines."""
 
-from .active_set import active_set
+from .active_set import active_set, lasso_steps
 from .admm import admm
 from .gradient import gradient_descent
 from .interior_point import interior_point
@@ -20,6 +20,7 @@ __all__ = [
     "gradient_descent",
     "interior_point",
     "is_vertex",
+    "lasso_steps",
     "nnls_guess",
     "simplex",
     "soft_threshold",

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import lapack, qr_delete, qr_insert
 
 from ..inputs import Array
+from .nnls import nnls_guess
 from .objective import Iterate, norm, within
 
 EPS, TINY = np.finfo(float).eps, 1e-200
@@ -106,7 +107,7 @@ def active_set(
         finished = solved and (level <= max(lam, TINY) or invisible)
 
         a = atoms.a * (np.abs(atoms.a) * lengths > 1e-11 * size)
-        value = float(np.sum((A @ a - y) ** 2) + lam * np.abs(a).sum())
+        value = float(np.sum((A[:, atoms.index] @ a[atoms.index] - y) ** 2) + lam * np.abs(a).sum())
         bound = (
             _dual_bound(y, misfit + bias, correlation, lam) if from_misfit.any() or lam == level else norm(misfit) ** 2
         )
@@ -117,3 +118,10 @@ def active_set(
             level = max(level / 100, lam, TINY)
         else:
             atoms.add(worst, np.sign(correlation[worst]))
+
+
+def lasso_steps(
+    A: Array, y: Array, lam: float, tol: float, start: Array | None = None, tilt: Array | float = 0.0
+) -> Iterator[Iterate]:
+    """`active_set`, from the guess that NNLS makes of it."""
+    return active_set(A, y, lam, nnls_guess(A, y, lam * (1 + tilt), start), tol, tilt)

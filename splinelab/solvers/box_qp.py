@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..inputs import Array
-
-SIDES = np.array([[1.0], [-1.0]])
+from .mehrotra import SIDES, Step, mehrotra
 
 
 def box_qp(
@@ -26,22 +25,19 @@ def box_qp(
     x = np.array([alpha, cap - alpha])  # the distances to both bounds, and s their multipliers
     gradient = times_Q(alpha) - 1
     s = np.maximum(SIDES * gradient, 0) + 0.3 * np.abs(gradient).mean() + 0.1
+
+    def direction(target: Array | float) -> Step:
+        aims = target / x
+        step = solve(aims[0] - aims[1] - gradient)
+        shift = 0.0 if signs is None else float(signs @ (step + x[0]) / (signs @ along_signs))
+        dx = SIDES * (step - shift * along_signs)
+        return dx, aims - s * dx / x - s, shift
+
     for _ in range(100):
-        solve, gradient = factorise((s / x).sum(axis=0)), times_Q(x[0]) - 1
-        along_signs, target = None if signs is None else solve(signs), np.zeros_like(x)
-        for _ in "predict", "correct":
-            step, shift = (
-                solve(target[0] / x[0] - target[1] / x[1] - gradient - (0 if signs is None else offset * signs)),
-                0.0,
-            )
-            if signs is not None and along_signs is not None:
-                shift = float(signs @ (step + x[0]) / (signs @ along_signs))
-                step = step - shift * along_signs
-            dx = SIDES * step
-            ds = (target - s * dx) / x - s
-            length = -1 / min((dx / x).min() / 0.995, (ds / s).min() / 0.995, -1)
-            mean = np.vdot(x, s) / x.size
-            target = (np.vdot(x + length * dx, s + length * ds) / x.size / mean) ** 3 * mean - dx * ds
+        solve = factorise((s / x).sum(axis=0))
+        gradient = times_Q(x[0]) - 1 + (0 if signs is None else offset * signs)
+        along_signs = 0 * cap if signs is None else solve(signs)
+        length, (dx, ds, shift) = mehrotra(x, s, direction)
         vanishing = dx[0] / x[0] < np.minimum(ds[0] / s[0], -0.5)
         x, s, offset = x + length * dx, s + length * ds, offset + length * shift
         yield x[0], vanishing, offset

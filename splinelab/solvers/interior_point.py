@@ -13,9 +13,9 @@ import numpy as np
 
 from ..inputs import Array
 from .admm import RHO_PER_LAM, admm_updates
+from .mehrotra import SIDES, Step, mehrotra
 from .objective import Iterate, Objective, within
 
-SIGNS = np.array([[1.0], [-1.0]])
 MAX_STEPS = 60
 FOLD = 1e-6  # an entry of Lc above this, for y of unit size, is a real one
 
@@ -43,13 +43,8 @@ def start_point(objective: Objective, lam: float) -> Point:
     """A few ADMM iterations cost as much as two Newton steps, and save about five."""
     c, _, _, p = next(islice(admm_updates(objective, lam, RHO_PER_LAM * lam), 15, None))
     Lc = objective.L @ c
-    x = np.maximum(SIGNS * Lc, 0) + 0.15 * np.abs(Lc).mean() + 1e-12
-    return Point(c, x, np.maximum(lam, np.abs(p) + 0.1 * lam) - SIGNS * p)
-
-
-def _reach(point: Point, step: Point) -> float:
-    """The longest multiple of `step` that keeps x and s non-negative."""
-    return -1 / min((step.x / point.x).min(), (step.s / point.s).min(), -1e-9)
+    x = np.maximum(SIDES * Lc, 0) + 0.15 * np.abs(Lc).mean() + 1e-12
+    return Point(c, x, np.maximum(lam, np.abs(p) + 0.1 * lam) - SIDES * p)
 
 
 def newton_step(objective: Objective, prices: Array | float, point: Point) -> Point:
@@ -59,27 +54,15 @@ def newton_step(objective: Objective, prices: Array | float, point: Point) -> Po
     gradient = 2 * (objective.Ht @ (objective.H @ c - objective.y)) + Lt @ point.p
     mismatch, to_zero = L @ c - x[0] + x[1], -x - ratio * price_gap
 
-    def direction(free: Array) -> Point:
-        """Solve the linearised conditions, in which dx = free ± (x/s)·dp."""
+    def direction(target: Array | float) -> Step:
+        free = to_zero + target / s  # dx is this ± (x/s)·dp
         pull = mismatch - free[0] + free[1]
         dc = objective.normal.solve(D, -gradient - Lt @ (D * pull))
-        dp = SIGNS * (D * (L @ dc + pull))
-        return Point(dc, free + ratio * dp, price_gap - dp)
+        dp = SIDES * (D * (L @ dc + pull))
+        return free + ratio * dp, price_gap - dp, dc
 
-    # Predict how far x·s can fall, then aim there and correct for the curvature of the product.
-    step = direction(to_zero)
-    length, gap = min(1, _reach(point, step)), point.complementarity
-    mu = (np.vdot(x + length * step.x, s + length * step.s) / gap) ** 3 * gap / x.size
-    free = to_zero + (mu - step.x * step.s) / s
-    step = direction(free)
-    length = _reach(point, step)
-    if length < 0.9:  # Gondzio's correction: re-centre the few products that block a longer step
-        products = (x + min(1, length + 0.3) * step.x) * (s + min(1, length + 0.3) * step.s)
-        centred = direction(free + np.maximum(products.clip(mu / 10, 10 * mu) - products, -10 * mu) / s)
-        if (longer := _reach(point, centred)) > length:
-            step, length = centred, longer
-    length = min(1, 0.995 * length)
-    return Point(c + length * step.c, x + length * step.x, s + length * step.s)
+    length, (dx, ds, dc) = mehrotra(x, s, direction, recentre=True)
+    return Point(c + length * dc, x + length * dx, s + length * ds)
 
 
 def folds_of(objective: Objective, point: Point) -> Array:

@@ -20,6 +20,13 @@ def positive_weights(E: Array, y: Array, prices: Array | float) -> Array:
     return u * size / lengths / max(1 - g @ u, 1e-16)
 
 
+def peaks(excess: Array, most: int) -> Array:
+    """Where the highest local maxima above 1 are. Their neighbours in a spline dictionary would add little."""
+    around = np.concatenate([[0], excess, [0]])
+    found = np.flatnonzero((excess > np.maximum(around[2:], 1 + 1e-9)) & (excess >= around[:-2]))
+    return found[np.argsort(-excess[found])[:most]]
+
+
 def nnls_guess(A: Array, y: Array, prices: Array | float, start: Array | None = None) -> Array:
     """Weights that nearly minimise ‖Aa − y‖² + Σ prices·|a|, found on a growing set of columns."""
     count, first = A.shape[1], y @ A
@@ -33,12 +40,10 @@ def nnls_guess(A: Array, y: Array, prices: Array | float, start: Array | None = 
     for _ in range(40):
         support = np.flatnonzero(a)
         correlation = 2 * ((y - A[:, support] @ a[support]) @ A)
-        excess = np.concatenate([[0], np.abs(correlation) / prices * (a == 0), [0]])
-        # Neighbouring columns of a spline dictionary are nearly equal, so take only the peaks.
-        peaks = np.flatnonzero((excess[1:-1] > np.maximum(excess[2:], 1 + 1e-9)) & (excess[1:-1] >= excess[:-2]))
-        if not len(peaks) and a is not start:
+        entering = peaks(np.abs(correlation) / prices * (a == 0), len(support) + 50)
+        if not len(entering) and a is not start:
             break
-        work = np.concatenate([support, peaks[np.argsort(-excess[peaks + 1])[: len(support) + 50]]])
+        work = np.concatenate([support, entering])
         signs = np.sign(np.where(a != 0, a, correlation)[work])
         previous, a = a, np.bincount(work, signs * positive_weights(A[:, work] * signs, y, prices[work]), count)
         if previous is not start and np.array_equal(a != 0, previous != 0):

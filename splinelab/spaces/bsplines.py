@@ -1,7 +1,7 @@
 """Splines with knots on a uniform grid, written in the B-spline basis."""
 
 from functools import cached_property
-from math import comb
+from math import comb, factorial
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -86,6 +86,12 @@ class BSplineGrid:
         """Columns that span ker L: the coefficients of the polynomials of degree below `order`."""
         return legendre.legvander(np.linspace(-1, 1, self.size), self.order - 1)
 
+    def polynomial(self, derivatives: list[float]) -> Array:
+        """The coefficients of the polynomial with this value and these derivatives at the start of the domain."""
+        x = np.linspace(0, self.domain[1] - self.domain[0], self.order)
+        values = sum(derivative * x**j / factorial(j) for j, derivative in enumerate(derivatives))
+        return self.null_space @ np.linalg.solve(self.to_scipy(self.null_space)(self.domain[0] + x), values + 0 * x)
+
     def from_jumps(self, jumps: Array) -> Array:
         """Coefficients c with L @ c = jumps: a sum of Green's functions.
 
@@ -113,9 +119,6 @@ class BSplineGrid:
         mask = [comb(N, j) / 2 ** (N - 1) for j in range(N + 1)]
         return fine, np.convolve(spread, mask)[N - 1 : N - 1 + fine.size]
 
-    def evaluate(self, c: Array, x: Array) -> Array:
+    def to_scipy(self, c: Array) -> BSpline:
         """The function with coefficients c. Its end polynomials continue outside the domain."""
-        return BSpline(self._integer_knots, c, self.order - 1)(self.in_cells(x))
-
-    def to_scipy(self, c: Array, shift: float = 0.0) -> BSpline:
-        return BSpline(shift + self.domain[0] + self.spacing * self._integer_knots, c, self.order - 1)
+        return BSpline.construct_fast(self.domain[0] + self.spacing * self._integer_knots, c, self.order - 1)

@@ -11,6 +11,12 @@ MAX_KERNEL_SAMPLES = 5000  # a few M × M matrices must fit in 2 GB
 KERNELS = "gaussian", "laplace", "polynomial", "linear"
 
 
+def super_exponential(powers: Array, scale: Array | float) -> Array:
+    """exp(−powers/scale), where `powers` holds distances raised to some power."""
+    exponents = np.asarray(powers / -scale)
+    return np.exp(np.maximum(exponents, -230, out=exponents), out=exponents)  # tinier numbers are slow
+
+
 @dataclass(frozen=True)
 class Kernel:
     """With d = ‖x − x′‖/width: "gaussian" is exp(−d²/2) and "laplace" is exp(−d).
@@ -33,9 +39,9 @@ class Kernel:
         if self.name in ("linear", "polynomial"):
             products = (X - self.centre) @ (Z - self.centre).T
             return products if self.name == "linear" else (1 + products / self.width**2) ** 3
-        exponents = cdist(X, Z, "sqeuclidean" if self.name == "gaussian" else "euclidean")
-        exponents *= -0.5 / self.width**2 if self.name == "gaussian" else -1 / self.width
-        return np.exp(np.maximum(exponents, -230, out=exponents), out=exponents)  # tinier numbers are slow
+        if self.name == "gaussian":
+            return super_exponential(cdist(X, Z, "sqeuclidean"), 2 * self.width**2)
+        return super_exponential(cdist(X, Z), self.width)
 
     def matrix(self, X: Array) -> Array:
         if len(X) > MAX_KERNEL_SAMPLES:

@@ -1,0 +1,92 @@
+"""min ‖Aa − y‖² + λΣ|a_k| for complex a and y and real A, where each block of a must add up to 0.
+
+A complex weight is a vector in the plane. Near a weight that is not 0, |a| is linear along it and quadratic across
+it, so a Newton step is a non-negative least-squares problem, and its zeros are exact.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..inputs import Array
+from .nnls import peaks, positive_weights
+from .objective import Iterate, norm, within
+
+
+def _real(columns: Array) -> Array:
+    return np.concatenate([columns.real, columns.imag])
+
+
+def _newton_target(A: Array, y: Array, lam: float, a: Array, pull: Array, sums: Array) -> Array:
+    """The minimiser of the local model, over the support and the columns that pull hardest. `sums` @ a must be 0."""
+    support, excess = np.flatnonzero(a), np.abs(pull) / lam
+    turning = support[(pull[support] * a[support].conj()).real < 0.9 * np.abs(pull * a)[support]]
+    fresh = np.concatenate([peaks(excess * (a == 0), len(support) + 20), turning[excess[turning] > 1]])
+    index = np.concatenate([support, fresh])
+    directions = np.concatenate([np.sign(a[support]), np.sign(pull[fresh])])
+    work, place = np.unique(index, return_inverse=True)
+    R = np.linalg.qr(np.column_stack([A[:, work], y.real, y.imag]), mode="r")[: len(work)]
+    # The constraint becomes heavy rows. Their multiplier is already in `pull`, and enters through the target.
+    heavy = 1e3 * np.sqrt(lam * norm(A[:, work].ravel()) / norm(np.abs(y)))
+    multiplier = np.linalg.lstsq(sums[:, work].T, 2 * ((y - A @ a) @ A[:, work]) - pull[work])[0]
+    columns = np.vstack([R[:, :-2], heavy * sums[:, work]])[:, place] * directions
+    target = _real(np.concatenate([R[:, -2] + 1j * R[:, -1], -multiplier / (2 * heavy)]))
+
+    count = len(support)  # the steps across are unconstrained, so eliminate them by QR
+    across = np.vstack([_real(1j * columns[:, :count]), np.diag(np.sqrt(lam / 2 / np.abs(a[support])))])
+    rest = np.pad(np.column_stack([_real(columns), target]), [(0, count), (0, 0)])
+    T = np.linalg.qr(np.hstack([across, rest]), mode="r")
+    along = positive_weights(T[count:, count:-1], T[count:, -1], lam)
+    sideways = np.linalg.solve(T[:count, :count], T[:count, -1] - T[:count, count:-1] @ along) * (along[:count] > 0)
+    result = np.zeros_like(a)
+    np.add.at(result, index, directions * (along + 1j * np.pad(sideways, (0, len(fresh)))))
+    return result
+
+
+def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iterator[Iterate]:
+    """The columns of A form `blocks` equal blocks."""
+    sums = np.kron(np.eye(blocks), np.ones(A.shape[1] // blocks))
+
+    def balanced(a: Array) -> Array:
+        shares = np.abs(a) / ((sums @ np.abs(a)) @ sums + 1e-300)
+        a = a - shares * ((sums @ a) @ sums)
+        return a * (np.abs(a) * lengths > 1e-10 * norm(np.abs(y)))
+
+    def cost(a: Array) -> float:
+        return float(np.sum(np.abs(A[:, a != 0] @ a[a != 0] - y) ** 2) + lam * np.abs(a).sum())
+
+    lengths, a, bound = np.linalg.norm(A, axis=0), np.zeros(A.shape[1], complex), 0.0
+    for count in range(1, 200):
+        residual = y - A[:, a != 0] @ a[a != 0]
+        pull, value = 2 * (residual.real @ A + 1j * (residual.imag @ A)), cost(a)
+        for block, weights in zip(pull.reshape(blocks, -1), a.reshape(blocks, -1)):  # subtract the multiplier
+            sizes = np.abs(weights)
+            block -= sizes @ (block - lam * np.sign(weights)) / sizes.sum() if sizes.any() else enclosing_centre(block)
+        shrink = lam / max(np.abs(pull).max(), lam)
+        bound = max(bound, float(shrink * np.vdot(residual, 2 * y - shrink * residual).real))
+        converged = within(value, bound, tol, np.abs(y))
+        yield Iterate(a, a, pull, value, bound, converged, count, "Newton")
+        if converged:
+            return
+        target = balanced(_newton_target(A, y, lam, a, pull, sums))
+        for length in 0.5 ** np.arange(25):
+            if cost(trial := target if length == 1 else a + length * (target - a)) <= value * (1 + 1e-14):
+                break
+        a = trial
+
+
+def enclosing_centre(points: Array) -> complex:
+    """The centre of the smallest circle around complex points."""
+    rim, centre = points[[0]], points[0]
+    for _ in range(50):
+        distances = np.abs(points - centre)
+        if distances.max() <= np.abs(rim - centre).max() * (1 + 1e-12):
+            break
+        # The new circle passes through the farthest point, and one or two of the old rim's.
+        far = points[distances.argmax()]
+        p, q = (rim[k] - far for k in np.triu_indices(len(rim), 1))
+        through_three = (np.abs(p) ** 2 * q - np.abs(q) ** 2 * p) / (2j * (p.conj() * q).imag + 1e-150)
+        options, rim = far + np.concatenate([(rim - far) / 2, through_three]), np.append(rim, far)
+        centre = options[np.abs(options[:, None] - rim).max(axis=1).argmin()]
+        rim = rim[np.argsort(-np.abs(rim - centre))[:4]]
+    return complex(centre)
