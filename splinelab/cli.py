@@ -6,39 +6,43 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from .editions import write_html, write_notebooks
+
 
 def installed_chapters() -> list[Path]:
     files = metadata.files("splinelab") or []
     return sorted(Path(file.locate()) for file in files if file.match("splinelab/chapters/*.ipynb"))
 
 
-def copy_chapters(chapters: list[Path], folder: Path) -> int:
-    """Returns how many were new. A notebook that is already there is the student's, and is left alone."""
-    folder.mkdir(parents=True, exist_ok=True)
-    new = [chapter for chapter in chapters if not (folder / chapter.name).exists()]
-    for chapter in new:
-        partial = folder / f".{chapter.name}.partial"  # so that an interrupted copy never passes for an edit
-        partial.write_bytes(chapter.read_bytes())
-        partial.rename(folder / chapter.name)
-    return len(new)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(prog="splinelab", description=__doc__, epilog="Other options go to JupyterLab.")
     parser.add_argument("folder", nargs="?", type=Path, default=Path("splinelab-course"), help="default: %(default)s")
     parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
+    parser.add_argument("--student", action="store_true", help="leave the solutions out")
+    parser.add_argument("--html", action="store_true", help="write static web pages instead of notebooks")
+    parser.add_argument("--source", type=Path, help="take the chapters from this folder, not the installed ones")
     arguments, for_jupyter = parser.parse_known_args()
-    chapters = installed_chapters()
+    folder = arguments.folder
+    chapters = sorted(arguments.source.glob("*.ipynb")) if arguments.source else installed_chapters()
+    if not chapters:
+        parser.error(f"found no notebooks in {arguments.source or 'the installed package'}")
+    if for_jupyter and (arguments.copy_only or arguments.html):
+        parser.error(f"unrecognised arguments: {' '.join(for_jupyter)}")
     try:
-        new = copy_chapters(chapters, arguments.folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        if arguments.html:
+            write_html(chapters, folder, arguments.student)
+            print(f"{folder}: {len(chapters)} pages written; start at {chapters[0].stem}.html")
+            return 0
+        new = write_notebooks(chapters, folder, arguments.student)
     except OSError as error:
-        parser.error(f"cannot write to the folder {arguments.folder}: {error.strerror}")
-    print(f"{arguments.folder}: {new} chapters copied, {len(chapters) - new} already there and left as they are")
+        parser.error(f"cannot write to the folder {folder}: {error.strerror}")
+    print(f"{folder}: {new} chapters copied, {len(chapters) - new} already there and left as they are")
+    if arguments.student and new < len(chapters):
+        print("Those already there may still hold solutions. For a clean student copy, name a new folder.")
     if arguments.copy_only:
         return 0
     try:
-        return subprocess.call(
-            [sys.executable, "-m", "jupyterlab", chapters[0].name, *for_jupyter], cwd=arguments.folder
-        )
+        return subprocess.call([sys.executable, "-m", "jupyterlab", chapters[0].name, *for_jupyter], cwd=folder)
     except KeyboardInterrupt:
         return 130

@@ -17,10 +17,6 @@ def _on_mesh(mesh: Mesh, z: Array, box: Array | None) -> float:
     jumps = np.abs(mesh.L @ z)
     if box is None:
         return float(jumps.sum())
-    try:
-        mesh.H(np.stack(np.meshgrid(*box), axis=-1))
-    except ValueError:
-        raise ValueError("domain must lie inside the fit's mesh") from None
     start, end = np.moveaxis(mesh.vertices[mesh.edges], 1, 0)
     inner = box + 1e-12 * np.diff(box) * [1, -1]  # a fold along the border does not count
     crossings = (inner - start[..., None]) / np.where(end == start, 1e-100, end - start)[..., None]
@@ -60,8 +56,9 @@ def quadrature(function: Callable[[Array], Any], box: Array, p: float) -> Iterat
 def htv(model: Any, domain: ArrayLike | None = None, p: float = 1) -> float:
     """∫‖Hessian‖_Sp over domain = ((x₁ low, x₁ high), (x₂ low, x₂ high)).
 
-    Exact, and the same for every p, for fits on a mesh (whose domain may be left out) and for dense piecewise-linear
-    networks. Any other function of points (M, 2) must be smooth, and is integrated to about 0.1%.
+    Exact, and the same for every p, for fits on a mesh (as far as the mesh reaches, which is the default domain) and
+    for dense piecewise-linear networks. Any other function of points (M, 2) must be smooth, and is integrated to
+    about 0.1%.
     """
     if not p >= 1:
         raise ValueError(f"p must be from 1 to inf, got {p}")

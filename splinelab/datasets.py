@@ -1,5 +1,6 @@
 """The course's data. Each set is seeded or ships with matplotlib, so nothing is downloaded."""
 
+import zlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ class Dataset(NamedTuple):
     x: Array
     y: Array
     truth: Callable[[Array], Array]  # the function that was sampled, without the noise
+
+
+def student_seed(name: str) -> int:
+    """A seed for homework data that is the same on every machine. Case and spacing do not matter."""
+    return zlib.crc32(" ".join(str(name).casefold().split()).encode())
 
 
 def _noisy(x: Array, truth: Callable[[Array], Array], noise: float, rng: np.random.Generator) -> Dataset:
@@ -37,11 +43,13 @@ def three_waves(samples: int = 20, noise: float = 0.2, seed: int = 0) -> Dataset
     return _noisy(np.sort(rng.random(samples)), lambda x: cosines(x, 7) @ [1, 0, 0, -0.6, 0, 0, 0.4], noise, rng)
 
 
-def bent_line(samples: int = 40, noise: float = 0.05, seed: int = 0) -> Dataset:
-    """A line on [0, 1] that bends at 0.25, 0.5 and 0.75."""
+def bent_line(samples: int = 40, noise: float = 0.05, seed: int = 0, outliers: int = 0) -> Dataset:
+    """A line on [0, 1] that bends at 0.25, 0.5 and 0.75. Evenly spread `outliers` are too high by 1."""
     rng = np.random.default_rng(seed)
     corners = [0, 0.25, 0.5, 0.75, 1], [0.1, 1, 0.2, 0.3, 0.9]
-    return _noisy(_scattered(samples, rng), lambda x: np.interp(x, *corners), noise, rng)
+    data = _noisy(_scattered(samples, rng), lambda x: np.interp(x, *corners), noise, rng)
+    data.y[np.linspace(0.1 * samples, 0.9 * samples, outliers + 2, dtype=int)[1:-1]] += 1
+    return data
 
 
 def cliff(samples: int = 100, noise: float = 0.1, gap: bool = False, seed: int = 0) -> Dataset:
@@ -135,6 +143,16 @@ def planes(samples: int = 200, noise: float = 0.02, seed: int = 0) -> Dataset:
     """A four-sided roof on sloping ground, over the square [−0.3, 0.3]². HexLattice(P, 1/P) covers it."""
     rng = np.random.default_rng(seed)
     return _noisy(rng.uniform(-0.3, 0.3, (samples, 2)), _roof, noise, rng)
+
+
+def roof_and_hill(samples: int = 1000, noise: float = 0.01, seed: int = 0) -> Dataset:
+    """The roof of `planes`, with a small round hill in one corner."""
+    rng = np.random.default_rng(seed)
+
+    def truth(points: Array) -> Array:
+        return _roof(points) + 0.3 * np.exp(-np.sum((points - [0.2, -0.2]) ** 2, axis=-1) / 0.003)
+
+    return _noisy(rng.uniform(-0.3, 0.3, (samples, 2)), truth, noise, rng)
 
 
 def pyramid(radius: int = 6) -> Dataset:

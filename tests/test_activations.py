@@ -11,7 +11,7 @@ from scipy.interpolate import make_interp_spline
 
 from splinelab import nn
 
-KINDS = [nn.DeepSpline]
+KINDS = [nn.DeepSpline, nn.BoxSpline]
 
 
 def randomised(layer):
@@ -98,6 +98,16 @@ def test_weights_for_another_grid_are_refused_untouched(layer):
         with pytest.raises(ValueError, match="saved for a grid"):
             other.load_state_dict(layer.state_dict(), strict=False)
         assert torch.equal(other.coefficients, before)
+
+
+def test_box_spline_is_the_lattices_surface_and_continues_planes():
+    layer = randomised(nn.BoxSpline(1, 4, 2.0)).double()
+    z, points = layer.coefficients[0].detach().numpy(), np.random.default_rng(0).uniform(-1.2, 1.2, (50, 2))
+    assert np.allclose(layer(torch.tensor(points)).detach()[:, 0], layer.lattice.H(points) @ z)
+    assert layer.htv().item() == pytest.approx(layer.lattice.htv(z))
+    ray = torch.linspace(0, 9, 9001)[:, None] * torch.tensor([1, 0.4])
+    assert layer(ray).diff(dim=0).abs().max() < 0.01
+    assert torch.allclose(nn.BoxSpline(1, init="identity")(-ray), -ray[:, :1], atol=1e-4)
 
 
 def test_stored_format_1():

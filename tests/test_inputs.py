@@ -15,11 +15,18 @@ import splinelab as sl
 rng = np.random.default_rng(0)
 LINE, PLANE = np.sort(rng.choice(200, 30, replace=False)), rng.integers(0, 100, (30, 2))
 Y = np.round(100 + 60 * np.sin(LINE / 30) + rng.normal(0, 5, 30)).astype(int)
-CURVES = {"gtv": sl.fit_gtv, "gtv3": partial(sl.fit_gtv, order=3)}
+CURVES = {
+    "gtv": sl.fit_gtv,
+    "gtv3": partial(sl.fit_gtv, order=3),
+    "tv2": sl.fit_tv2,
+    "lipschitz": sl.fit_lipschitz,
+    "limited": partial(sl.fit_tv2, max_slope=1),
+}
 FITS = {
     "ridge": (sl.fit_ridge, PLANE),
     "lasso": (sl.fit_lasso, PLANE),
     "kernel ridge": (partial(sl.fit_kernel_ridge, width=30), PLANE),
+    "multikernel": (partial(sl.fit_multikernel, cells=128), LINE),
     "htv": (partial(sl.fit_htv, mesh=sl.HexLattice(10, 18, (50, 50))), PLANE),
     **{name: (fit, LINE) for name, fit in CURVES.items()},
 }
@@ -127,7 +134,7 @@ def test_dates_and_offsets(fit, x):
     assert result.plot().has_data()
 
 
-@pytest.mark.parametrize("fit", [sl.fit_ridge, sl.fit_lasso, sl.fit_kernel_ridge])
+@pytest.mark.parametrize("fit", [sl.fit_ridge, sl.fit_lasso, sl.fit_kernel_ridge, FITS["multikernel"][0]])
 @pytest.mark.parametrize("x", SHIFTED.values(), ids=SHIFTED)
 def test_dates_and_offsets_as_a_feature(fit, x):
     assert np.allclose(fit(x, Y, 0.3)(x), fit(LINE, Y, 0.3)(LINE))

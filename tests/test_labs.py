@@ -1,5 +1,6 @@
 import asyncio
 import io
+from functools import partial
 
 import ipywidgets
 import numpy as np
@@ -20,10 +21,10 @@ def test_both_ends_of_every_control(name):
     lab = labs.ALL[name]().wait()
     for control_name, control in lab.controls.items():
         default, pictures = control.value, []
-        for end in limits(control):
+        for end in *limits(control), *([1, 2] if control_name == "seed" else []):  # two seeds can tie
             pictures.append(lab.set(**{control_name: end}).wait().png)
             assert lab.state == "settled" and "nan" not in lab.status
-        assert pictures[0] != pictures[1], control_name
+        assert len(set(pictures)) > 1, control_name
         control.value = default
     assert Image.open(io.BytesIO(lab.png)).size == (900, 340)
     assert lab._repr_mimebundle_().keys() == {"text/plain", "image/png", "application/vnd.jupyter.widget-view+json"}
@@ -34,6 +35,11 @@ OWN_DATA = [
     (labs.sparse_spline, sl.fit_gtv, X, Y),
     (labs.gtv, sl.fit_gtv, X, Y),
     (labs.gtv, sl.fit_gtv, np.datetime64("2020-01-01") + np.arange(25), Y),
+    (labs.lipschitz, sl.fit_lipschitz, X, Y),
+    (labs.tv2, sl.fit_tv2, np.datetime64("2020-01-01") + np.arange(25), Y),
+    (labs.multikernel, sl.fit_multikernel, np.datetime64("2020-01-01") + np.arange(25), Y),
+    (labs.sparsify, sl.fit_htv, POINTS, VALUES),
+    (labs.adaptive, partial(sl.fit_adaptive_htv, max_vertices=400), POINTS, VALUES),
     (labs.htv, sl.fit_htv, POINTS, VALUES),
     (labs.htv, sl.fit_htv, 1e4 * POINTS + [5e5, 4.2e6], VALUES),
 ]
@@ -56,6 +62,24 @@ def test_linear_labs_take_data():
     assert np.allclose(labs.gradient_descent(POINTS, VALUES, 1e-3).wait().fit.coef, fits.ridge.coef, atol=0.01)
     with pytest.raises(ValueError, match="y is missing"):
         labs.ridge_lasso(X)
+
+
+def test_the_other_labs_take_data():
+    days, outline, labels = np.datetime64("2020-01-01") + np.arange(25), datasets.glyph("J", 30), VALUES > 0.3
+    pairs = [
+        (labs.hybrid(days, Y, (0.1, 1)), sl.fit_hybrid(days, Y, (0.1, 1), order=(1, 4))),
+        (labs.sparse_smooth(days, Y, (0.1, 1)), sl.fit_sparse_smooth(days, Y, (0.1, 1))),
+        (labs.kernel_ridge(days, Y).set(width=3), sl.fit_kernel_ridge(days, Y, 0.01, width=3)),
+        (labs.classifier(POINTS, labels, model="linear SVM"), sl.fit_svm(POINTS, labels, 1)),
+        (labs.hybrid_curve(outline, (5, 9)), sl.fit_curve(outline, (5, 9), order=(2, 4))),
+        (labs.curve(outline, 5), sl.fit_curve(outline, 5)),
+        (labs.complexity(POINTS, VALUES).set(width=0.1), sl.fit_kernel_ridge(POINTS, VALUES, 0.01, width=0.1)),
+    ]
+    for lab, fit in pairs:
+        shown = lab.wait().fit
+        assert (shown[0] if isinstance(shown, tuple) else shown).objective == pytest.approx(fit.objective)
+    assert labs.box_spline(POINTS, labels).wait().fit.predict(POINTS).tolist() == labels.tolist()
+    assert labs.image_network(np.eye(8)).wait().fit.samples[1].sum() == 8
 
 
 def counting_lab(fail=lambda count: None, **options):

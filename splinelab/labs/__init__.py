@@ -2,48 +2,76 @@
 
 from collections.abc import Callable
 
+from ._beyond import adaptive, box_spline, image_network, sparsify
+from ._complexity import complexity
 from ._controls import choice, log_slider, slider
+from ._curves import curve, hybrid_curve
 from ._deep_spline import deep_spline
 from ._engine import Lab
 from ._fold import fold
+from ._gridless import lipschitz, tv2
 from ._gtv import gtv, sparse_spline
 from ._htv import htv
 from ._image import image
 from ._kernels import classifier, kernel_ridge
 from ._linear import gradient_descent, ridge_lasso
+from ._multikernel import multikernel
 from ._screen import Screen
+from ._two_components import hybrid, sparse_smooth
 
-ALL: dict[str, Callable[..., Lab]] = {
-    lab.__name__: lab
-    for lab in (
-        sparse_spline,
-        ridge_lasso,
-        gradient_descent,
-        classifier,
-        kernel_ridge,
-        gtv,
-        deep_spline,
-        fold,
-        htv,
-        image,
-    )
-}
+_IN_ORDER: list[Callable[..., Lab]] = [
+    sparse_spline,
+    ridge_lasso,
+    gradient_descent,
+    classifier,
+    kernel_ridge,
+    gtv,
+    deep_spline,
+    fold,
+    htv,
+    image,
+    tv2,
+    lipschitz,
+    multikernel,
+    complexity,
+    hybrid,
+    sparse_smooth,
+    curve,
+    hybrid_curve,
+    sparsify,
+    image_network,
+    adaptive,
+    box_spline,
+]
+ALL = {lab.__name__: lab for lab in _IN_ORDER}
 
 __all__ = [
     "ALL",
     "Lab",
     "Screen",
+    "adaptive",
+    "box_spline",
     "choice",
     "classifier",
+    "complexity",
+    "curve",
     "deep_spline",
     "fold",
     "gradient_descent",
     "gtv",
     "htv",
+    "hybrid",
+    "hybrid_curve",
     "image",
+    "image_network",
     "kernel_ridge",
+    "lipschitz",
     "log_slider",
+    "multikernel",
     "ridge_lasso",
     "slider",
+    "sparse_smooth",
     "sparse_spline",
+    "sparsify",
+    "tv2",
 ]

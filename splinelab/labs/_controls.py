@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
-from ..inputs import as_number
+from ..inputs import as_number, as_pair
 
 
 def _looks(label: str, width: int) -> dict[str, Any]:
@@ -18,6 +18,11 @@ def log_slider(label: str, low: float, high: float, value: float | None = None, 
     value = float(np.sqrt(low) * np.sqrt(high)) if value is None else as_number(label, value, positive=True)
     first, last = np.floor(20 * np.log10(min(low, value))) / 20, np.ceil(20 * np.log10(max(high, value))) / 20
     return widgets.FloatLogSlider(value, min=first, max=last, step=0.05, readout_format=".3g", **_looks(label, width))
+
+
+def lam_pair(ranges: Sequence[tuple[float, float]], lam: Any) -> dict[str, Any]:
+    values = (None, None) if lam is None else as_pair("lam", lam)
+    return {f"lam{k + 1}": log_slider("λ" + "₁₂"[k], *ranges[k], values[k]) for k in (0, 1)}
 
 
 def slider(label: str, low: float, high: float, value: float, step: float = 1, width: int = 280) -> Any:

@@ -8,8 +8,8 @@ import numpy as np
 
 from .. import datasets
 from ..models import GridFit, GTVProblem
-from ..plots.curves import label_dates, plot_samples, spline_curve
-from ..plots.style import BLUE, GREY, ORANGE, padded, segments
+from ..plots.curves import frame_samples, spline_curve
+from ..plots.style import BLUE, GREY, ORANGE, segments
 from ._admm import ADMMRun, rho_slider
 from ._controls import choice, describe, given, log_slider
 from ._engine import Lab
@@ -21,15 +21,11 @@ class SplinePanel:
 
     def __init__(self, screen: Screen, ax: Any, fit: Any) -> None:
         x, y = spline_curve(fit)
-        if fit.samples is not None:
-            y = fit.samples[1]
-            plot_samples(ax, fit.axis.positions(fit.samples[0]), y)
-        ax.set(xlim=(x[0], x[-1]), ylim=padded(y, 0.25), xlabel="x", ylabel="y")
-        if fit.axis.dated:
-            label_dates(ax)
+        samples = (x, y) if fit.samples is None else (fit.axis.positions(fit.samples[0]), fit.samples[1])
+        frame_samples(ax, samples[0], samples[1], dots=fit.samples is not None).set_xlim(x[0], x[-1])
         self.curve = screen.line(ax, color=BLUE, linewidth=2, label="fit")
         self.knots = screen.line(ax, "D", color=ORANGE, markersize=5, label="knots")
-        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False, columnspacing=1)
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=4, frameon=False, columnspacing=1)
 
     def draw(self, fit: Any) -> None:
         self.curve.set_data(*spline_curve(fit))

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import datasets
 from ..models import KernelRidgeProblem, LogisticProblem, SVMProblem
-from ..plots.curves import label_dates, plot_samples
+from ..plots.curves import frame_samples
 from ..plots.maps import BANDS, plot_classes, window
 from ..plots.style import BLUE, GREY, ORANGE, padded, segments
 from ._controls import choice, describe, given, log_slider
@@ -73,10 +73,7 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
     }
     screen = Screen(1.6, 1)
     ax, stems = screen.axes
-    plot_samples(ax, sites, first.y)
-    ax.set(xlim=grid[[0, -1]], ylim=padded(first.y, 0.3), xlabel="x", ylabel="y")
-    if grid.dtype.kind == "M":
-        label_dates(ax)
+    frame_samples(ax, sites, first.y).set_xlim(*grid[[0, -1]])
     stems.set(xlim=padded(offsets, 0.05), ylim=(-1.1, 1.1), xticks=[], xlabel="x", ylabel="weight α / largest weight")
     curve, weights = screen.line(ax, color=BLUE, linewidth=2), screen.line(stems, color=ORANGE)
 

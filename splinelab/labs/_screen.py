@@ -29,7 +29,7 @@ class Picture(Artist):
             return
         left, bottom, width, height = map(round, self.axes.bbox.bounds)
         if self._scaled is None:
-            self._scaled = np.asarray(self._source.resize((width, height), Image.Resampling.BOX).convert("RGBA"))
+            self._scaled = np.array(self._source.resize((width, height), Image.Resampling.BOX).convert("RGBA"))
         renderer.draw_image(renderer.new_gc(), left, bottom, self._scaled)
 
 

@@ -1,5 +1,6 @@
 """One file for each method: check the input, build H and L, solve, and return a fit."""
 
+from .adaptive import AdaptiveFit, fit_adaptive_htv, grow_mesh
 from .curve import CurveFit, CurveProblem, fit_curve
 from .fit import ConvergenceWarning, Fit
 from .gridless import BrokenLineFit, LipschitzProblem, TV2Problem, fit_lipschitz, fit_tv2
@@ -16,6 +17,7 @@ from .two_components import HybridProblem, SparseSmoothProblem, SumFit, fit_hybr
 from .validation import cross_validate
 
 __all__ = [
+    "AdaptiveFit",
     "BrokenLineFit",
     "ConvergenceWarning",
     "CurveFit",
@@ -46,6 +48,7 @@ __all__ = [
     "SurfaceFit",
     "TV2Problem",
     "cross_validate",
+    "fit_adaptive_htv",
     "fit_curve",
     "fit_gtv",
     "fit_htv",
@@ -60,4 +63,5 @@ __all__ = [
     "fit_sparse_smooth",
     "fit_svm",
     "fit_tv2",
+    "grow_mesh",
 ]

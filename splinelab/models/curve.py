@@ -5,7 +5,6 @@ A point (x₁, x₂) is held as the complex number x₁ + i·x₂, so that a rot
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from ..spaces.bsplines import BSplineGrid
 from .fit import Fit, counted
 from .problem import Problem
 from .sampling import check_dictionary
+from .stages import side_by_side
 
 
 def _as_rows(z: Array) -> Array:
@@ -120,7 +120,7 @@ class CurveProblem(Problem[CurveFit]):
     def lam_ranges(self) -> list[tuple[float, float]]:
         pulls = [2 * self.scale * (self.b @ atoms) for atoms in self.atoms]
         highs = [float(np.abs(pull - enclosing_centre(pull)).max()) or 1.0 for pull in pulls]
-        return [(high * 10.0 ** (-1 - 1.5 * grid.order), high) for high, grid in zip(highs, self.grids)]
+        return [(high * 10.0 ** (-1.5 - 1.2 * grid.order), high) for high, grid in zip(highs, self.grids)]
 
     @property
     def lam_range(self) -> tuple[float, float]:
@@ -134,19 +134,23 @@ class CurveProblem(Problem[CurveFit]):
     def _separately(self, A: Array, tol: float) -> Iterator[Iterate]:
         """The ℓ1 norm does not couple the coordinates."""
         runs = [group_lasso(A, part + 0j, 1.0, len(self.grids), tol) for part in (self.b.real, self.b.imag)]
-        latest: list[Any] = [None, None]
-        for count, states in enumerate(zip_longest(*runs), 1):
-            x, y = latest = [new or old for new, old in zip(states, latest)]
+        for count, (x, y) in enumerate(side_by_side(*runs), 1):
             a, totals = x.c.real + 1j * y.c.real, (x.objective + y.objective, x.bound + y.bound)
             yield Iterate(a, a, a, *totals, x.converged and y.converged, count, x.method)
 
     def _steps(self, lam: Any, start: CurveFit | None, tol: float, seed: int) -> Iterator[CurveFit]:  # type: ignore[override]
         # Beyond `enough` a component is certainly 0; far below it, rounding takes over.
         enough = np.array([3 * np.linalg.norm(atoms, axis=0).max() for atoms in self.atoms])
-        floors = [10.0 ** (-5 - 1.5 * grid.order) for grid in self.grids]
+        floors = [10.0 ** (-7 - 0.6 * grid.order) for grid in self.grids]
         prices = np.clip(np.divide(lam, self.scale), floors * enough, enough)
         A = np.hstack([atoms / price for atoms, price in zip(self.atoms, prices)])
-        for state in group_lasso(A, self.b, 1.0, len(prices), tol) if self.norm == 2 else self._separately(A, tol):
+        if lam == 0 and self.grids[0].cells <= np.count_nonzero(self.weights):  # one least-squares fit, so no choice
+            a = np.linalg.lstsq(A, self.b)[0]
+            a, misfit = a * (np.abs(a) > 1e-9 * np.abs(a).max()), np.sum(np.abs(A @ a - self.b) ** 2)
+            states = iter([Iterate(a, a, a, misfit, misfit, True, 0, "least squares")])
+        else:
+            states = group_lasso(A, self.b, 1.0, len(prices), tol) if self.norm == 2 else self._separately(A, tol)
+        for state in states:
             jumps = self.scale * state.c.reshape(len(prices), -1) / prices[:, None]
             c = [matrix @ _as_rows(part) for matrix, part in zip(self.synthesis, jumps)]
             c[0] -= self.grids[0].to_scipy(c[0])(0)

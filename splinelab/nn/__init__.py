@@ -1,5 +1,6 @@
 """Deep splines: a learnable activation for torch, small networks, and a trainer for many of them at once."""
 
+from .box_spline import BoxSpline
 from .measures import count_parameters, lipschitz_bound, optimality_ratios, sparsify
 from .network_fit import NetworkFit, NetworkProblem, fit_network
 from .networks import network
@@ -7,6 +8,7 @@ from .spline import DeepSpline
 from .training import Training
 
 __all__ = [
+    "BoxSpline",
     "DeepSpline",
     "NetworkFit",
     "NetworkProblem",

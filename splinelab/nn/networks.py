@@ -10,10 +10,12 @@ from torch import Tensor, nn
 
 from ..inputs import as_count, check_choice
 from .activation import GridActivation
+from .box_spline import BoxSpline
 from .spline import DeepSpline
 
 ACTIVATIONS: dict[str, Callable[..., nn.Module]] = {
     "spline": DeepSpline,
+    "box": BoxSpline,
     "relu": lambda width: nn.ReLU(),
     "prelu": nn.PReLU,
 }
@@ -22,7 +24,7 @@ ACTIVATIONS: dict[str, Callable[..., nn.Module]] = {
 def network(sizes: Sequence[int], activation: str = "spline", seed: int = 0, **spline: Any) -> nn.Sequential:
     """Linear layers of the given sizes, such as (2, 10, 1), with an activation between each pair.
 
-    Further arguments go to DeepSpline. A layer that feeds a spline has no bias: the spline can shift itself.
+    Further arguments go to the spline. A layer that feeds a spline has no bias: the spline can shift itself.
     """
     check_choice("activation", activation, ACTIVATIONS)
     widths = [as_count("each layer's width", size, 1) for size in sizes]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..inputs import Array
-from .style import BLUE, GREEN, GREY, ORANGE, panels
+from .style import BLUE, GREEN, GREY, ORANGE, padded, panels
 
 
 def plot_coefficients(fit: Any, ax: Any = None) -> Any:
@@ -48,6 +48,17 @@ def spline_curve(spline: Any) -> tuple[Array, Array]:
 
 def plot_samples(ax: Any, x: Array, y: Array) -> None:
     ax.plot(x, y, "o", color="black", markersize=float(np.clip(30 / np.sqrt(len(y)), 1, 4)), label="samples")
+
+
+def frame_samples(ax: Any, x: Array, y: Array, dots: bool = True) -> Any:
+    """Fix the axes around the samples, as a lab must."""
+    ax.plot(x[:1], y[:1], alpha=0)  # tells matplotlib whether x holds dates
+    if dots:
+        plot_samples(ax, x, y)
+    if x.dtype.kind == "M":
+        label_dates(ax)
+    ax.set(xlim=(x.min(), x.max()) if x.min() < x.max() else None, ylim=padded(y, 0.25), xlabel="x", ylabel="y")
+    return ax
 
 
 def plot_spline(fit: Any, ax: Any = None) -> Any:

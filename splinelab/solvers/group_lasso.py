@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..inputs import Array
-from .nnls import peaks, positive_weights
+from .nnls import peaks, positive_weights, triangular
 from .objective import Iterate, norm, within
 
 
@@ -25,21 +25,27 @@ def _newton_target(A: Array, y: Array, lam: float, a: Array, pull: Array, sums: 
     index = np.concatenate([support, fresh])
     directions = np.concatenate([np.sign(a[support]), np.sign(pull[fresh])])
     work, place = np.unique(index, return_inverse=True)
-    R = np.linalg.qr(np.column_stack([A[:, work], y.real, y.imag]), mode="r")[: len(work)]
+    R = triangular(np.column_stack([A[:, work], y.real, y.imag]))[: len(work)]
     # The constraint becomes heavy rows. Their multiplier is already in `pull`, and enters through the target.
-    heavy = 1e3 * np.sqrt(lam * norm(A[:, work].ravel()) / norm(np.abs(y)))
+    length = np.linalg.norm(R[:, :-2], axis=0).max()
+    heavy = max(1e3 * np.sqrt(lam * length / norm(np.abs(y))), length)
     multiplier = np.linalg.lstsq(sums[:, work].T, 2 * ((y - A @ a) @ A[:, work]) - pull[work])[0]
     columns = np.vstack([R[:, :-2], heavy * sums[:, work]])[:, place] * directions
     target = _real(np.concatenate([R[:, -2] + 1j * R[:, -1], -multiplier / (2 * heavy)]))
 
-    count = len(support)  # the steps across are unconstrained, so eliminate them by QR
-    across = np.vstack([_real(1j * columns[:, :count]), np.diag(np.sqrt(lam / 2 / np.abs(a[support])))])
-    rest = np.pad(np.column_stack([_real(columns), target]), [(0, count), (0, 0)])
-    T = np.linalg.qr(np.hstack([across, rest]), mode="r")
-    along = positive_weights(T[count:, count:-1], T[count:, -1], lam)
-    sideways = np.linalg.solve(T[:count, :count], T[:count, -1] - T[:count, count:-1] @ along) * (along[:count] > 0)
+    turnable = np.arange(len(support))
+    while True:  # the steps across are unconstrained, so eliminate them by QR
+        count, stiffness = len(turnable), np.sqrt(lam / 2 / np.abs(a[support[turnable]]))
+        across = np.vstack([_real(1j * columns[:, turnable]), np.diag(stiffness)])
+        T = triangular(np.hstack([across, np.pad(np.column_stack([_real(columns), target]), [(0, count), (0, 0)])]))
+        along = positive_weights(T[count:, count:-1], T[count:, -1], lam)
+        if along[turnable].all():
+            break
+        turnable = turnable[along[turnable] > 0]  # a weight that vanishes has no direction to turn
+    steps = along + 0j
+    steps[turnable] += 1j * np.linalg.solve(T[:count, :count], T[:count, -1] - T[:count, count:-1] @ along)
     result = np.zeros_like(a)
-    np.add.at(result, index, directions * (along + 1j * np.pad(sideways, (0, len(fresh)))))
+    np.add.at(result, index, directions * steps)
     return result
 
 
@@ -48,9 +54,9 @@ def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iter
     sums = np.kron(np.eye(blocks), np.ones(A.shape[1] // blocks))
 
     def balanced(a: Array) -> Array:
+        a = a * (np.abs(a) * lengths > 1e-11 * norm(np.abs(y)))
         shares = np.abs(a) / ((sums @ np.abs(a)) @ sums + 1e-300)
-        a = a - shares * ((sums @ a) @ sums)
-        return a * (np.abs(a) * lengths > 1e-10 * norm(np.abs(y)))
+        return a - shares * ((sums @ a) @ sums)
 
     def cost(a: Array) -> float:
         return float(np.sum(np.abs(A[:, a != 0] @ a[a != 0] - y) ** 2) + lam * np.abs(a).sum())

@@ -10,12 +10,17 @@ from scipy.optimize import nnls
 from ..inputs import Array
 
 
+def triangular(matrix: Array) -> Array:
+    """The R of its QR factorisation: fewer rows, with the same inner products between the columns."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def positive_weights(E: Array, y: Array, prices: Array | float) -> Array:
     """Minimise ‖Ea − y‖² + Σ prices·a over a ≥ 0."""
     size, lengths = np.linalg.norm(y), np.sqrt(np.einsum("mk,mk->k", E, E))
     lengths = np.maximum(lengths, 1e-30 * lengths.max())
     g = (y @ E - prices / 2) / (lengths * size)
-    E = np.asarray(np.linalg.qr(E, mode="r")) if len(E) > 2 * E.shape[1] else E
+    E = triangular(E) if len(E) > 2 * E.shape[1] else E
     u, _ = nnls(np.vstack([E / lengths, g]), np.eye(1, len(E) + 1, len(E))[0], maxiter=100 * len(g))
     return u * size / lengths / max(1 - g @ u, 1e-16)
 

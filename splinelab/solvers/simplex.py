@@ -10,7 +10,7 @@ from scipy import sparse
 from ..inputs import Array
 from .objective import Iterate, Objective, within
 
-MAX_SIMPLEX_ROWS = 5000  # GLPK cannot be interrupted, and its time grows about as the cube of this
+MAX_SIMPLEX_ROWS = 4000  # GLPK cannot be interrupted, and its time grows about as the cube of this
 
 
 def _to_cvxopt(matrix: sparse.sparray) -> cvxopt.spmatrix:

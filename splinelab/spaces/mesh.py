@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..inputs import Array, as_floats, as_points, as_vector, check_choice
+from .delaunay import MERGE, delaunay
 
 NEXT, PREVIOUS = [1, 2, 0], [2, 0, 1]  # a triangle's other two corners
 
@@ -26,7 +27,7 @@ def check_spread(name: str, points: Array) -> None:
 
 
 class Mesh:
-    """A connected triangle mesh: `vertices` (V, 2), and `triangles` (T, 3) or else Delaunay's.
+    """A connected triangle mesh: `vertices` (V, 2), and `triangles` (T, 3) or else Delaunay's, with repeats merged.
 
     With boundary="free" only interior edges can fold, so planes cost nothing. With boundary="zero" the
     function is 0 on the rim and beyond, and the rim folds too.
@@ -35,14 +36,12 @@ class Mesh:
     stiffness: float | None = None  # a bound on ‖L‖², where one is known
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None, boundary: str = "free") -> None:
-        from scipy.spatial import Delaunay
-
         check_choice("boundary", boundary, ("free", "zero"))
         self.boundary = boundary
         self.vertices = as_points("vertices", vertices).reshape(-1, 2)
         check_spread("vertices", self.vertices)
         if triangles is None:
-            triangles = Delaunay(self.vertices - self.vertices.mean(axis=0)).simplices
+            self.vertices, triangles = delaunay(self.vertices)
         indices = as_floats("triangles", triangles)
         if indices.shape[1:] != (3,) or not np.isin(indices, np.arange(len(self.vertices))).all():
             raise ValueError("triangles must have shape (T, 3) and hold row numbers of vertices")
@@ -200,7 +199,7 @@ class Mesh:
         """(H @ z)[m] = f(points[m]): row m holds the point's barycentric coordinates."""
         sites = as_points("points", points).reshape(-1, 2)
         H, beyond = self.nearest(sites)
-        rounding = 1e-9 * np.ptp(self.vertices[:, 0]) + 1e-15 * np.abs(self.vertices).max()
+        rounding = 10 * MERGE * np.ptp(self.vertices, axis=0).max() + 1e-15 * np.abs(self.vertices).max()
         outside = np.flatnonzero(np.abs(beyond).max(axis=1) > rounding)
         if outside.size:
             x, y = sites[outside[0]]

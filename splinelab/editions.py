@@ -1,0 +1,39 @@
+"""Copies of the course: notebooks or web pages, with or without the solutions."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+
+def _read(chapter: Path, student: bool) -> Any:
+    book = nbformat.read(chapter, 4)
+    book.cells = [cell for cell in book.cells if not (student and "solution" in cell.metadata.get("tags", []))]
+    return book
+
+
+def write_notebooks(chapters: list[Path], folder: Path, student: bool) -> int:
+    """Returns how many were new. A notebook that is already there is the student's, and is left alone."""
+    new = [chapter for chapter in chapters if not (folder / chapter.name).exists()]
+    for chapter in new:
+        partial = folder / f".{chapter.name}.partial"  # so that an interrupted copy never passes for an edit
+        partial.write_bytes(nbformat.writes(_read(chapter, True)).encode() if student else chapter.read_bytes())
+        partial.rename(folder / chapter.name)
+    return len(new)
+
+
+def write_html(chapters: list[Path], folder: Path, student: bool) -> None:
+    """Each lab appears as its saved picture. The pages load MathJax from the web to set the formulas."""
+    from nbconvert import HTMLExporter
+
+    exporter = HTMLExporter()
+    for chapter in chapters:
+        book = _read(chapter, student)
+        for cell in book.cells:
+            if cell.cell_type == "markdown":
+                cell.source = re.sub(r"\]\((\w+)\.ipynb", r"](\1.html", cell.source)
+            for output in cell.get("outputs", []):
+                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        page, _ = exporter.from_notebook_node(book, {"metadata": {"name": chapter.stem}})
+        (folder / f"{chapter.stem}.html").write_text(page, encoding="utf-8")

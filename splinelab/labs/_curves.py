@@ -1,0 +1,83 @@
+"""The labs of chapter 12: closed curves."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import datasets
+from ..models import CurveFit, CurveProblem
+from ..models.stages import side_by_side
+from ..plots.curves import closed_curve
+from ..plots.style import BLUE, GREEN, GREY, ORANGE
+from ._controls import describe, lam_pair, log_slider, slider
+from ._engine import Lab
+from ._screen import Screen
+
+
+class BothNorms(NamedTuple):
+    invariant: CurveFit
+    separate: CurveFit
+
+
+class CurvePanel:
+    def __init__(self, screen: Screen, ax: Any, points: Any, title: str) -> None:
+        centre = points.mean(axis=0)
+        reach = 1.08 * np.linalg.norm(points - centre, axis=1).max() * np.array([-1, 1])  # room to turn
+        ax.set(xlim=centre[0] + reach, ylim=centre[1] + reach, aspect="equal", title=title, xlabel="x₁", ylabel="x₂")
+        self.points, self.curve = screen.line(ax, ".", color=GREY, markersize=3), screen.line(ax, color=BLUE)
+        self.knots = screen.line(ax, "D", color=ORANGE, markersize=4), screen.line(ax, "o", color=GREEN, markersize=5)
+
+    def draw(self, fit: CurveFit) -> None:
+        self.points.set_data(*fit.points.T)
+        self.curve.set_data(*closed_curve(fit))
+        for line, part in zip(self.knots, fit.components):
+            line.set_data(*fit(part.knots).T)
+
+
+def curve(points: Any = None, lam: float | None = None, *, order: int = 2, blocking: bool = False) -> Lab:
+    """fit_curve with norm=2 and norm=1 side by side, while the points turn about their centroid."""
+    first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
+    controls = {
+        "lam": log_slider("λ", *first.lam_range, first.typical_lam if lam is None else lam),
+        "angle": slider("rotation (°)", 0, 90, 0, width=400),
+    }
+    screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each coordinate alone")
+    panels = [CurvePanel(screen, ax, first.points, title) for ax, title in zip(screen.axes, titles)]
+
+    def steps(previous: BothNorms | None, lam: float, angle: float) -> Iterator[BothNorms]:
+        turned = first.centroid + (first.y - first.centroid) * np.exp(1j * np.radians(angle))
+        problems = [CurveProblem(np.column_stack([turned.real, turned.imag]), order=order, norm=p) for p in (2, 1)]
+        return map(BothNorms._make, side_by_side(*(problem.steps(lam) for problem in problems)))
+
+    def draw(fits: BothNorms) -> str:
+        for panel, fit in zip(panels, fits):
+            panel.draw(fit)
+        parts = [
+            f"ℓ{p}: {fit.complexity}, objective {fit.objective:.5g}, error {fit.error:.3g}"
+            for p, fit in zip("21", fits)
+        ]
+        return " · ".join([f"λ = {fits.invariant.lam:.3g}", *parts])
+
+    return Lab("curve", controls, steps, screen, draw, blocking=blocking)
+
+
+def hybrid_curve(points: Any = None, lam: Any = None, *, blocking: bool = False) -> Lab:
+    """fit_curve(points, (lam1, lam2), order=(2, 4)): corners and arcs."""
+    problem = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
+    controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1)
+    panel = CurvePanel(screen, screen.axes[0], problem.points, "")
+    screen.axes[0].legend(panel.knots, ["corner", "knot of an arc"], loc="center left", bbox_to_anchor=(1, 0.5))
+
+    def draw(fit: CurveFit) -> str:
+        panel.draw(fit)
+        return f"{describe(fit)} · error {fit.error:.3g}"
+
+    return Lab(
+        "hybrid_curve",
+        controls,
+        lambda previous, lam1, lam2: problem.steps((lam1, lam2)),
+        screen,
+        draw,
+        blocking=blocking,
+    )

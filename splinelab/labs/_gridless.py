@@ -1,0 +1,52 @@
+"""The labs of chapter 08: the sparsest broken line, and limits on its slope."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from ..models import BrokenLineFit, LipschitzProblem, TV2Problem
+from ..plots.curves import spline_curve
+from ..plots.style import GREEN
+from ._controls import describe, given, log_slider
+from ._engine import Lab
+from ._gtv import SplinePanel
+from ._screen import Screen
+
+
+def _lab(name: str, first: BrokenLineFit, controls: dict[str, Any], steps: Any, blocking: bool) -> Lab:
+    screen = Screen(1)
+    joined = screen.line(screen.axes[0], "--", color=GREEN, linewidth=1.5, label="fitted values, joined")
+    panel = SplinePanel(screen, screen.axes[0], first)
+
+    def draw(fit: BrokenLineFit) -> str:
+        panel.draw(fit)
+        joined.set_data(*spline_curve(fit.joined))
+        return f"{describe(fit)} ({len(fit.joined.jumps)} if joined) · steepest slope {fit.lipschitz:.3g}"
+
+    return Lab(name, controls, steps, screen, draw, blocking=blocking)
+
+
+def tv2(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+    """fit_tv2, with a limit on the slope that starts too high to matter."""
+    problem = TV2Problem(*((x, y) if given(x=x, y=y) else datasets.bent_line(outliers=2)[:2]))
+    loosest = problem.solve(problem.lam_range[0])
+    steepest, gentle = 1.1 * loosest.lipschitz or 1.0, 0.1 * (np.ptp(problem.y) or 1.0) / problem.span
+    controls = {
+        "lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam),
+        "max_slope": log_slider("slope limit", gentle, steepest, steepest),
+    }
+
+    def steps(previous: BrokenLineFit | None, lam: float, max_slope: float) -> Iterator[BrokenLineFit]:
+        problem.max_slope = max_slope
+        return problem.steps(lam)
+
+    return _lab("tv2", loosest, controls, steps, blocking)
+
+
+def lipschitz(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+    """fit_lipschitz under one slider."""
+    problem = LipschitzProblem(*((x, y) if given(x=x, y=y) else datasets.bent_line(outliers=2)[:2]))
+    controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
+    return _lab("lipschitz", problem.solve(0), controls, lambda previous, lam: problem.steps(lam), blocking)

@@ -1,0 +1,48 @@
+"""The labs of chapter 11: two components, with a λ each."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import datasets
+from ..models import HybridProblem, SparseSmoothProblem, SumFit
+from ..plots.curves import component_curves, frame_samples
+from ..plots.style import BLUE, GREEN, ORANGE, padded
+from ._controls import describe, given, lam_pair
+from ._engine import Lab
+from ._screen import Screen
+
+
+def _lab(name: str, kind: Any, x: Any, y: Any, lam: Any, blocking: bool, options: dict[str, Any]) -> Lab:
+    problem = kind(*((x, y) if given(x=x, y=y) else datasets.steps_on_a_wave()[:2]), **options)
+    controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1.3, 1, 1)
+    first = problem.solve([control.value for control in controls.values()])
+    grid, one, two = component_curves(first)
+    drawn = problem.sampling.drawn
+    values = one + two if drawn is None else problem.y
+    for ax, title, shown in zip(screen.axes, ("s₁ + s₂", "s₁", "s₂"), (values, values - values.mean(), values)):
+        frame_samples(ax, grid[[0, -1]], shown, dots=False).set(title=title, ylim=padded(shown, 0.4))
+        ax.locator_params(axis="y", nbins=5)
+    if drawn is not None:
+        screen.axes[0].plot(problem.sampling.axis.positions(drawn[0]), values, ".", color="black", markersize=3)
+    lines = [screen.line(ax, color=colour, linewidth=1.8) for ax, colour in zip(screen.axes, (BLUE, ORANGE, GREEN))]
+
+    def draw(fit: SumFit) -> str:
+        grid, one, two = component_curves(fit)
+        for line, part in zip(lines, np.array([one + two, one, two])):
+            line.set_data(grid, part)
+        return describe(fit)
+
+    return Lab(
+        name, controls, lambda previous, lam1, lam2: problem.steps((lam1, lam2)), screen, draw, blocking=blocking
+    )
+
+
+def hybrid(x: Any = None, y: Any = None, lam: Any = None, *, blocking: bool = False, **options: Any) -> Lab:
+    """fit_hybrid(x, y, (lam1, lam2), **options), by default with steps and a cubic spline."""
+    return _lab("hybrid", HybridProblem, x, y, lam, blocking, {"order": (1, 4), **options})
+
+
+def sparse_smooth(x: Any = None, y: Any = None, lam: Any = None, *, blocking: bool = False, **options: Any) -> Lab:
+    """fit_sparse_smooth(x, y, (lam1, lam2), **options)."""
+    return _lab("sparse_smooth", SparseSmoothProblem, x, y, lam, blocking, options)

@@ -1,0 +1,124 @@
+"""Multikernel, hybrid and sparse-plus-smooth fits, and closed curves."""
+
+import numpy as np
+import pytest
+from reference import best_curve, optimum
+from scipy import sparse
+from scipy.interpolate import make_smoothing_spline
+
+import splinelab as sl
+from splinelab import datasets
+
+
+def uneven(seed, samples=30):
+    rng = np.random.default_rng(seed)
+    x = np.round(rng.random(samples) ** 1.5, 2)
+    return x, datasets.steps_on_a_wave().truth(x) + 0.05 * rng.normal(size=samples), rng
+
+
+def within(ranges, rng):
+    return tuple(low * (high / low) ** rng.choice([0, 1, *rng.random(3)]) for low, high in ranges)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_multikernel(seed):
+    x, y, rng = uneven(seed)
+    widths, centres = [0.3, 0.1, 0.02], np.linspace(x.min(), x.max(), 41)
+    problem = sl.MultikernelProblem(x, y, widths=widths, cells=40, alpha=1.5)
+    fit = problem.solve(within([problem.lam_range], rng)[0])
+    G = np.hstack([np.exp(-(np.abs((x[:, None] - centres) / width) ** 1.5)) for width in widths] + [np.ones((30, 1))])
+    assert np.sum((fit(x) - y) ** 2) + fit.lam * np.abs(fit.coef).sum() == pytest.approx(fit.objective)
+    assert fit.objective == pytest.approx(optimum(G, y, np.eye(123, 124), fit.lam), rel=1e-6)
+    assert len(fit.coef) < len(np.unique(x))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_hybrid(seed):
+    (x, y, rng), order = uneven(seed), [(1, 2), (1, 4), (2, 4), (2, 3)][seed % 4]
+    problem = sl.HybridProblem(x, y, order=order, cells=32, domain=(0, 1))
+    fit, grids = problem.solve(within(problem.lam_ranges, rng)), [sl.BSplineGrid(32, N) for N in order]
+    penalty = sum(lam * np.abs(part.jumps).sum() for lam, part in zip(fit.lam, fit.components))
+    H, L = sparse.hstack([g.H(x) for g in grids]), sparse.block_diag([lam * g.L for lam, g in zip(fit.lam, grids)])
+    assert np.sum((fit(x) - y) ** 2) + penalty == pytest.approx(fit.objective)
+    assert fit.objective <= optimum(H, y, L, 1.0) * (1 + 1e-6)
+    assert sum(len(part.knots) for part in fit.components) <= len(np.unique(x)) - order[1]
+    assert np.allclose([fit.components[0].to_scipy()(0, j) for j in range(order[0])], 0, atol=1e-8)
+    assert fit.plot().has_data() and fit.components[1].plot().has_data()
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_sparse_plus_smooth(seed):
+    (x, y, rng), order = uneven(seed), [(1, 2), (1, 1), (2, 1), (3, 2)][seed % 4]
+    problem = sl.SparseSmoothProblem(x, y, order=order, cells=32, domain=(0, 1))
+    fit, one, two = (
+        problem.solve(within(problem.lam_ranges, rng)),
+        sl.BSplineGrid(32, order[0]),
+        sl.BSplineGrid(32, 2 * order[1]),
+    )
+    nodes, weights = np.polynomial.legendre.leggauss(2)
+    gauss, root = (two.nodes[:-1, None] + (nodes + 1) / 64).ravel(), np.sqrt(fit.lam[1] / 64)
+    R = root * two.to_scipy(np.eye(two.size))(gauss, order[1])
+    H = sparse.block_array([[one.H(x), two.H(x)], [None, sparse.csr_array(R)]])
+    L = sparse.hstack([one.L, sparse.csr_array((31, two.size))])
+    roughness = np.sum((root * fit.components[1].to_scipy()(gauss, order[1])) ** 2)
+    value = np.sum((fit(x) - y) ** 2) + fit.lam[0] * np.abs(fit.components[0].jumps).sum() + roughness
+    assert value == pytest.approx(fit.objective) and value <= optimum(H, np.pad(y, (0, 64)), L, fit.lam[0]) * (1 + 1e-6)
+    assert len(fit.components[0].knots) <= len(np.unique(x)) - max(order)
+
+
+def test_two_component_limits():
+    x = np.linspace(0, 1, 33)
+    y = datasets.steps_on_a_wave().truth(x)
+    smooth = sl.fit_sparse_smooth(x, y, (1e14, 1e-3))
+    assert np.allclose(smooth(x), make_smoothing_spline(x, y, lam=1e-3)(x), atol=1e-8)
+    assert np.diff(smooth([2, 3, 4]), 2) == pytest.approx(0, abs=1e-9)
+    assert np.allclose(sl.fit_hybrid(x, y, (1e14, 0.01))(x), sl.fit_gtv(x, y, 0.01)(x))
+    for fit in sl.fit_hybrid, sl.fit_sparse_smooth:
+        assert np.allclose(fit(x, y, (0, 0))(x), y, atol=1e-6)
+        assert np.allclose(fit(x, y, (1e14, 1e14))(x), np.polyval(np.polyfit(x, y, 1), x))
+        assert np.allclose(fit(x, 0 * y + 7, (1, 1))(x), 7)
+        days = np.datetime64("2024-01-01") + np.arange(33)
+        assert np.allclose(fit(days[::-1], y[::-1].tolist(), (0.1, 1))(days), fit(range(33), y, (0.1, 1))(range(33)))
+        for lam, message in (1, "lam must be a pair"), ((1, -1), "at least 0"):
+            with pytest.raises(ValueError, match=message):
+                fit(x, y, lam)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_curves(seed):
+    rng, order, norm = np.random.default_rng(seed), [2, 3, 4, (2, 4)][seed % 4], 1 if seed > 11 else 2
+    points = datasets.glyph("GMJS"[seed // 4], 40, 0.5, seed)
+    problem = sl.CurveProblem(points, order=order, norm=norm)
+    lams = within(problem.lam_ranges, rng)
+    fit = problem.solve(lams if seed % 4 == 3 else lams[0])
+    penalty = sum(lam * np.linalg.norm(part.jumps, norm, axis=1).sum() for lam, part in zip(lams, fit.components))
+    assert fit.objective == pytest.approx(40 * fit.error + penalty, rel=1e-9)
+    assert fit.objective <= best_curve(points, lams, np.ravel(order), norm) * (1 + 1e-6)  # Clarabel can stop higher
+    for part in fit.components:  # the knots and jumps are those of the curve itself
+        last = part.bspline.derivative(part.bspline.k)
+        assert np.allclose(last((part.knots + 0.5) % 40) - last((part.knots - 0.5) % 40), part.jumps, atol=1e-8)
+    assert np.allclose(fit(0.3), fit(40.3)) and len(fit.knots) <= 2 * 40 + 2 and fit.plot().has_data()
+
+
+@pytest.mark.parametrize("order", [2, 4])
+@pytest.mark.parametrize("angle", [0.3, 1, 4])
+def test_only_the_euclidean_norm_turns_with_the_points(order, angle):
+    points, t = datasets.glyph("K", 60, 0.3), np.linspace(0, 60, 100)
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    for norm in 2, 1:
+        fit = sl.fit_curve(points, 30, order=order, norm=norm, tol=1e-8)
+        moved = sl.fit_curve(1e3 * points @ turn + [5e5, 4.2e6], 3e4, order=order, norm=norm, tol=1e-8)
+        assert np.allclose((moved(t) - [5e5, 4.2e6]) @ turn.T / 1e3, fit(t), atol=1e-3) == (norm == 2)
+        assert norm == 1 or np.array_equal(moved.knots, fit.knots)
+
+
+@pytest.mark.parametrize("order", [2, 3, 4])
+def test_curve_limits(order):
+    points = datasets.glyph("G", 101)
+    assert sl.fit_curve(points, 0, order=order).error < 1e-12
+    assert np.allclose(sl.fit_curve(points, 1e14, order=order)([0, 7.5]), points.mean(axis=0))
+    closed = np.vstack([points, points[:1]]).tolist()
+    assert sl.fit_curve(closed, 50, order=order).objective == pytest.approx(
+        sl.fit_curve(points, 50, order=order).objective
+    )
+    assert sl.fit_curve(np.ones((9, 2)), order=order)(2) == pytest.approx([1, 1])
