@@ -28,6 +28,7 @@ def write_html(chapters: list[Path], folder: Path, student: bool) -> None:
     from nbconvert import HTMLExporter
 
     exporter = HTMLExporter()
+    exporter.log.setLevel("ERROR")  # or it reports each figure that has no alternative text
     for chapter in chapters:
         book = _read(chapter, student)
         for cell in book.cells:

@@ -160,3 +160,40 @@ def test_too_few_distinct_x(fit):
 def test_import_is_light():
     code = "import sys, splinelab; print(*{'torch', 'ipywidgets', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+UNITS = {  # each fit, and the power of x's unit that its λ carries besides y's
+    "lasso": (sl.fit_lasso, PLANE, 1),
+    "steps": (partial(sl.fit_gtv, order=1), LINE, 0),
+    "gtv": (sl.fit_gtv, LINE, 1),
+    "cubic": (partial(sl.fit_gtv, order=4), LINE, 3),
+    "tv2": (sl.fit_tv2, LINE, 1),
+    "lipschitz": (sl.fit_lipschitz, LINE, 1),
+    "multikernel": (FITS["multikernel"][0], LINE, 0),
+    "htv": (sl.fit_htv, PLANE, 0),
+    "adaptive": (partial(sl.fit_adaptive_htv, max_vertices=30), PLANE, 0),
+}
+
+
+@pytest.mark.parametrize(("fit", "x", "power"), UNITS.values(), ids=UNITS)
+@pytest.mark.parametrize(("stretch", "lift"), [(1e3, 1e-6), (1e-4, 1e7)])
+def test_units_and_origins_change_no_fit(fit, x, power, stretch, lift):
+    moved, between = fit(stretch * (x + 5e3), lift * (Y - 1e4), 20 * lift * stretch**power), (x[1:] + 2 * x[:-1]) / 3.01
+    between = between.clip(x.min(axis=0), None)
+    assert np.allclose(moved(stretch * (between + 5e3)) / lift + 1e4, fit(x, Y, 20)(between), atol=0.01)
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_containers_in_the_remaining_fits(form):
+    for fit, arguments, lam in [
+        (sl.fit_hybrid, (LINE, Y), (20, 90)),
+        (sl.fit_sparse_smooth, (LINE, Y), (20, 90)),
+        (sl.fit_curve, (PLANE,), 20),
+        (sl.fit_svm, (PLANE, 1 * (Y > 100)), 20),
+        (sl.fit_logistic, (PLANE, 1 * (Y > 100)), 20),
+        (partial(sl.fit_adaptive_htv, max_vertices=30), (PLANE, Y), 20),
+        (partial(sl.nn.fit_network, epochs=2, device="cpu"), (PLANE, Y), 1e-3),
+    ]:
+        floats = [1.0 * each for each in arguments]
+        assert fit(*map(form, arguments), lam).objective == pytest.approx(fit(*floats, lam).objective)
+        assert all(map(np.array_equal, floats, arguments))

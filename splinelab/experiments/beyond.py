@@ -44,11 +44,11 @@ def image_models(image: Array, width: int, epochs: int, seed: int) -> dict[str, 
     level, spread, found = values.mean(), values.std(), {}
 
     def stored(activation: str, width: int) -> int:
-        return sum(each.numel() for each in nn.network((2, width, width, width, 1), activation).parameters())
+        return sum(each.numel() for each in nn.network((2, width, width, 1), activation).parameters())
 
     budget = stored("relu", width)
     for name, activation in ("ReLU network", "relu"), ("spline network", "spline"):
-        hidden = [max(each for each in range(1, width + 1) if stored(activation, each) <= budget)] * 3
+        hidden = [max(each for each in range(1, width + 1) if stored(activation, each) <= budget)] * 2
         recipe: Any = {"hidden": hidden, "activation": activation, "task": "regression", "batch_size": 256}
         runs = nn.Training(
             2 * points, (values - level) / spread, 1e-6, rate=[0.003, 0.01, 0.03], seed=seed, epochs=epochs, **recipe
@@ -135,9 +135,11 @@ if __name__ == "__main__":
         planes = HTVProblem(*datasets.planes()[:2], mesh=HexLattice(size, 1 / size))
         print(f"  planes, P = {size}:", sparsifiers(planes, 4e-3, simplex=size <= 36), flush=True)
     print("  portrait, 512 × 512:", sparsifiers(image_problem(512), 0.05, simplex=False), flush=True)
-    print("Models of a 128 × 128 image (parameters, PSNR, seconds, HTV)")
+    print("Models of a 64 × 64 image after ten times the chapter's training (parameters, PSNR, seconds, HTV)")
     for seed in range(3):
-        for name, (_, *figures) in image_models(datasets.portrait()[150:278, 170:298], 32, 100, seed).items():
+        for name, (_, *figures) in image_models(
+            datasets.shrunk(datasets.portrait()[110:302, 160:352], 3), 28, 800, seed
+        ).items():
             print(f"  seed {seed}, {name}:", np.round(figures, 2), flush=True)
     print("Vertices of the adaptive mesh over those of a lattice, at equal test error")
     for seed in range(3):

@@ -104,6 +104,7 @@ def adaptive(points: Any = None, values: Any = None, lam: float | None = None, *
     errors.set(
         xscale="log", yscale="log", xlim=(20, 1000), ylim=(size / 100, size), xlabel="vertices", title="held-out error"
     )
+    errors.minorticks_off()
     curve = screen.line(errors, "o-", color=BLUE, markersize=4)
 
     def steps(previous: AdaptiveFit | None, lam: float, most: int) -> Iterator[AdaptiveFit]:

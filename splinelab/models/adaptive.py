@@ -27,6 +27,7 @@ class AdaptiveFit(SurfaceFit):
 def split_worst(mesh: Mesh, points: Array, errors: Array, share: float = 0.15) -> Mesh:
     """Add the midpoint of the longest edge of the triangles with the most error in them, and triangulate again."""
     triangle = mesh.find(points)[0]
+    errors = errors - np.median(errors) / 0.455  # the variance of Gaussian noise, which no vertex can remove
     totals = np.bincount(triangle[triangle >= 0], errors[triangle >= 0], len(mesh.triangles))
     corners = mesh.vertices[mesh.triangles[np.argsort(-totals)[: int(share * len(totals)) + 1]]]
     sides = np.roll(corners, 1, axis=1) - corners

@@ -1,0 +1,114 @@
+"""Binder's conditions: a slow link, 2 GB in all, and a student who never stops dragging.
+
+SPLINELAB_PYTHON names the interpreter to serve from. The link is a proxy on this machine's loopback.
+"""
+
+from common import duration, header, row  # isort: skip
+
+import asyncio
+import os
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import nbformat
+import psutil
+from jupyter_client import BlockingKernelClient
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+from jupyterlab_driver import PICTURE, STATUS, browser_page, drag, open_lab, server  # noqa: E402
+
+ROUND_TRIP, BYTES_PER_SECOND = 0.15, 250_000
+
+
+class SlowLink:
+    def __init__(self, port):
+        self.slow, self.target, self.loop = False, port, asyncio.new_event_loop()
+        listener = self.loop.run_until_complete(asyncio.start_server(self.connect, "127.0.0.1", 0))
+        self.port = listener.sockets[0].getsockname()[1]
+        threading.Thread(target=self.loop.run_forever, daemon=True).start()
+
+    async def connect(self, reader, writer):
+        other_reader, other_writer = await asyncio.open_connection("127.0.0.1", self.target)
+        await asyncio.gather(self.carry(reader, other_writer), self.carry(other_reader, writer), return_exceptions=True)
+
+    async def carry(self, reader, writer):
+        free = 0
+        while chunk := await reader.read(4096):
+            free = max(free, self.loop.time()) + len(chunk) / BYTES_PER_SECOND * self.slow
+            self.loop.call_at(free + ROUND_TRIP / 2 * self.slow, writer.write, chunk)
+        self.loop.call_at(max(free, self.loop.time()) + ROUND_TRIP, writer.close)
+
+
+def megabytes(process):
+    return sum(each.memory_full_info().pss for each in [process, *process.children(recursive=True)]) / 2**20
+
+
+def after_letting_go(page):
+    page.evaluate(
+        "p => document.querySelector(p).addEventListener('load', () => { window.frame = Date.now() })", PICTURE
+    )
+    drag(page, 0.15, 0.7, 120)
+    released = time.time()
+    page.wait_for_timeout(4000)
+    assert page.locator(STATUS).inner_text().startswith("settled")
+    return page.evaluate("frame") / 1000 - released
+
+
+def new_kernel(page, jupyter, folder):
+    kernel = page.request.post(f"{jupyter['url']}api/kernels?token={jupyter['token']}").json()
+    client = BlockingKernelClient(connection_file=str(folder / "_RUNTIME" / f"kernel-{kernel['id']}.json"))
+    client.load_connection_file()
+    client.start_channels()
+    client.wait_for_ready()
+    return client
+
+
+def run(client, code):
+    assert client.execute_interactive(code, output_hook=lambda message: None)["content"]["status"] == "ok"
+
+
+with tempfile.TemporaryDirectory() as name, browser_page() as page:
+    folder, python = Path(name), os.environ.get("SPLINELAB_PYTHON", sys.executable)
+    with server(folder, python) as jupyter:
+        process = psutil.Process(jupyter["pid"])
+        process.cpu_affinity([0])
+        header("left open", "memory of the server and its kernels")
+        for number in "00", "01", "03", "04", "06":
+            client = new_kernel(page, jupyter, folder)
+            for cell in nbformat.read(next(ROOT.glob(f"chapters/{number}*")), 4).cells:
+                if cell.cell_type == "code":
+                    run(client, cell.source)
+            row(f"+ chapter {number}", f"{megabytes(process):.0f} MB")
+
+        link = SlowLink(jupyter["port"])
+        header("lab", "last picture, after letting go")
+        for lab in sys.argv[1:] or ("gtv", "htv", "deep_spline", "image"):
+            link.slow = False
+            open_lab(page, {**jupyter, "url": f"http://127.0.0.1:{link.port}/"}, folder, lab)
+            link.slow = True
+            row(f"`{lab}`", duration(after_letting_go(page)))
+
+        link.slow = False
+        open_lab(page, jupyter, folder, "sparse_spline")
+        header("one lab", "memory gained")
+        for label, count, action in [
+            (
+                "1,000 moves",
+                1000,
+                lambda k: page.locator(".noUi-handle").press("ArrowLeft" if k % 40 < 20 else "ArrowRight"),
+            ),
+            (
+                "50 runs of its cell",
+                50,
+                lambda k: (page.locator(".cm-content").first.press("Control+Enter"), time.sleep(0.4)),
+            ),
+        ]:
+            for k in range(count + count // 5):
+                if k == count // 5:  # after warming up
+                    before = megabytes(process)
+                action(k)
+            row(label, f"{megabytes(process) - before:+.0f} MB")
