@@ -16,7 +16,7 @@ import psutil
 from splinelab import labs
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from jupyterlab_driver import PICTURE, STATUS, browser_page, drag, open_lab, server  # noqa: E402
+from jupyterlab_driver import PICTURE, STATUS, browser_page, close_kernels, drag, open_lab, server  # noqa: E402
 
 WATCH = """([picture, status]) => {
     const text = () => document.querySelector(status).innerText;
@@ -33,10 +33,10 @@ def measure(page):
     for fraction in 0.1, 0.9, 0.3, 0.7, 0.2, 0.5, 0.02, 0.6, 0.4, 0.8:
         page.mouse.click(track["x"] + fraction * track["width"], track["y"] + 2)
         page.wait_for_function("settled()", polling=100)
-        page.wait_for_timeout(400)
+        page.wait_for_timeout(250)
         frames = page.evaluate("move.frames")
         times += [(frames[0] / 1000, frames[-1] / 1000)] if frames else []
-    drag(page, 0.9, 0.45, 150)
+    drag(page, 0.9, 0.45, 40)
     page.wait_for_function("settled()", polling=100)
     return [f"{duration(np.median(each))} ({duration(each.max())})" for each in np.transpose(times)]
 
@@ -50,5 +50,6 @@ with tempfile.TemporaryDirectory() as name:
             open_lab(page, jupyter, folder, lab)
             row(f"`{lab}`", *measure(page))
             if shots := os.environ.get("SPLINELAB_SCREENSHOTS"):
-                page.wait_for_timeout(1500)
+                page.wait_for_timeout(300)
                 page.screenshot(path=Path(shots) / f"{lab}.png")
+            close_kernels(page, jupyter)

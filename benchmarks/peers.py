@@ -7,7 +7,7 @@ import piqp
 from common import duration, timed
 from scipy import sparse
 
-TIME_LIMIT = 10  # seconds, for OSQP, which would otherwise iterate for hours
+TIME_LIMIT = 5  # seconds, for OSQP, which would otherwise iterate for hours
 
 
 def l1_program(H, y, L, lam):

@@ -37,4 +37,5 @@ def write_html(chapters: list[Path], folder: Path, student: bool) -> None:
             for output in cell.get("outputs", []):
                 output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
         page, _ = exporter.from_notebook_node(book, {"metadata": {"name": chapter.stem}})
+        page = page.replace("No description has been provided for this image", "The figure that the code above draws")
         (folder / f"{chapter.stem}.html").write_text(page, encoding="utf-8")

@@ -25,6 +25,9 @@ def server(folder, python=sys.executable):
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--IdentityProvider.token={secrets.token_hex(8)}"]
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     options += ["--LabApp.extension_manager=readonly"]
+    settings = folder / "_CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')  # or a prompt covers the lab
     path = os.path.dirname(python) + os.pathsep + os.environ["PATH"]
     with open(folder / "server.log", "w") as log:
         environment = {**os.environ, **private, "PATH": path}
@@ -68,3 +71,9 @@ def drag(page, start=0.0, end=1.0, moves=40):
     for move in range(moves + 1):
         page.mouse.move(track["x"] + track["width"] * (start + (end - start) * move / moves), track["y"] + 2)
     page.mouse.up()
+
+
+def close_kernels(page, jupyter):
+    page.goto("about:blank")
+    for session in page.request.get(f"{jupyter['url']}api/sessions?token={jupyter['token']}").json():
+        page.request.delete(f"{jupyter['url']}api/sessions/{session['id']}?token={jupyter['token']}")

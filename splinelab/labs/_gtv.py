@@ -71,7 +71,8 @@ def gtv(
     screen = Screen(2, 1.6, 1.1)
     panel = SplinePanel(screen, screen.axes[0], first.solve(controls["lam"].value))
     admm, jumps = ADMMRun(screen, screen.axes[2], 150), screen.axes[1]
-    jumps.set(xlim=first.grid.domain, ylim=(-1.1, 1.1), ylabel="jump / largest jump", xticks=[], xlabel="x")
+    jumps.sharex(screen.axes[0])
+    jumps.set(ylim=(-1.1, 1.1), ylabel="jump / largest jump", xlabel="x")
     jumps.axhline(0, color=GREY, linewidth=0.8)
     before = screen.line(jumps, color=BLUE, linewidth=2, label="ADMM")
     after = screen.line(jumps, "-D", color=ORANGE, linewidth=1, markersize=5, markevery=(1, 3), label="sparse")
@@ -87,7 +88,7 @@ def gtv(
         admm.draw()
         largest = np.abs(np.concatenate([fit.jumps, admm.last.jumps])).max(initial=0) or 1.0
         for line, shown in (before, admm.last), (after, fit):
-            knots, sizes = shown.knot_offsets, shown.jumps / largest
+            knots, sizes = shown.knot_offsets + shown.axis.shift, shown.jumps / largest
             line.set_data(segments(knots, knots), segments(0 * sizes, sizes))
         after.set_visible(fit is not admm.last)
         count = fit.complexity if fit is admm.last else f"{len(admm.last.jumps)} → {fit.complexity}"

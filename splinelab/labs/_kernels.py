@@ -74,7 +74,9 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
     screen = Screen(1.6, 1)
     ax, stems = screen.axes
     frame_samples(ax, sites, first.y).set_xlim(*grid[[0, -1]])
-    stems.set(xlim=padded(offsets, 0.05), ylim=(-1.1, 1.1), xticks=[], xlabel="x", ylabel="weight α / largest weight")
+    stems.sharex(ax)
+    places = ax.convert_xunits(sites)
+    stems.set(ylim=(-1.1, 1.1), xlabel="x", ylabel="weight α / largest weight")
     curve, weights = screen.line(ax, color=BLUE, linewidth=2), screen.line(stems, color=ORANGE)
 
     def steps(previous: Any, lam: float, width: float, kernel: str) -> Iterator[Any]:
@@ -83,7 +85,7 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
     def draw(fit: Any) -> str:
         curve.set_data(grid, fit(grid))
         largest = np.abs(fit.dual_coef).max()
-        weights.set_data(segments(offsets, offsets), segments(0 * offsets, fit.dual_coef / (largest or 1.0)))
+        weights.set_data(segments(places, places), segments(0 * offsets, fit.dual_coef / (largest or 1.0)))
         return f"{describe(fit)} of width {fit.kernel.width:.3g} · largest weight {largest:.3g}"
 
     return Lab("kernel_ridge", controls, steps, screen, draw, blocking=blocking)

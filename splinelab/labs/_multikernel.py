@@ -8,7 +8,7 @@ import numpy as np
 from .. import datasets
 from ..models import MultikernelFit, MultikernelProblem
 from ..plots.curves import frame_samples
-from ..plots.style import BLUE, ORANGE, padded
+from ..plots.style import BLUE, ORANGE
 from ._controls import choice, describe, given, log_slider
 from ._engine import Lab
 from ._screen import Screen
@@ -28,9 +28,8 @@ def multikernel(x: Any = None, y: Any = None, lam: float | None = None, *, block
     screen, offsets = Screen(1.5, 1), np.linspace(0, full.centres[-1], 1000)
     ax, terms = screen.axes
     frame_samples(ax, full.axis.positions(full.x), full.y)
-    terms.set(
-        xlim=padded(offsets, 0.04), xticks=[], xlabel="centre", ylabel="width", yscale="log", title="kernels in use"
-    )
+    terms.sharex(ax)
+    terms.set(xlabel="centre", ylabel="width", yscale="log", title="kernels in use")
     terms.set_ylim(full.widths.min() / 1.5, full.widths.max() * 1.5)
     curve, dots = (
         screen.line(ax, color=BLUE, linewidth=2),
@@ -42,7 +41,7 @@ def multikernel(x: Any = None, y: Any = None, lam: float | None = None, *, block
 
     def draw(fit: MultikernelFit) -> str:
         curve.set_data(fit.axis.positions(offsets), fit.at_offsets(offsets))
-        dots.set_offsets(np.column_stack([fit.centre_offsets, fit.widths]))
+        dots.set_offsets(np.column_stack([fit.centre_offsets + fit.axis.shift, fit.widths]))
         dots.set_sizes(4 + 150 * np.abs(fit.coef) / np.abs(fit.coef).max(initial=1e-300))
         return describe(fit)
 

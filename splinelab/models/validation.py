@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .problem import Problem
 
 FOLDS = 5
+ENOUGH = 1000  # held-out samples: once that many have been judged, further folds add time but little else
 
 
 class Validation(NamedTuple):
@@ -33,7 +34,8 @@ def cross_validate(problem: "Problem[Any]", seed: int = 0) -> Validation:
     # Deal from sorted samples, so that their order does not matter.
     deck = np.lexsort([problem.y.real, *problem.sites().T])
     deck = np.random.default_rng(seed).permutation(deck[weights[deck] > 0])
-    for held_out in np.array_split(deck, min(FOLDS, len(deck))) if len(deck) > 1 else []:
+    parts = np.array_split(deck, min(FOLDS, len(deck))) if len(deck) > 1 else []
+    for held_out in parts[: -(-ENOUGH * FOLDS // len(deck))]:
         kept = weights.copy()
         kept[held_out] = 0
         with suppress(Undetermined):  # keeping the total weight keeps the meaning of λ
@@ -47,7 +49,7 @@ def cross_validate(problem: "Problem[Any]", seed: int = 0) -> Validation:
         for k, (training, held_out) in enumerate(folds):
             fits[k] = deque(training.steps(lam, fits[k], **problem.quick), maxlen=1).pop()
             error += weights[held_out] @ problem.errors(fits[k])[held_out]
-        errors.append(error / weights.sum())
+        errors.append(error / sum(weights[held_out].sum() for _, held_out in folds))
         # Fine detail shows no gain until λ is small, so a plateau is no reason to stop.
         if np.argmin(errors) < len(errors) - 3 and (min(errors) < errors[0] / 2 or errors[-1] > 1.5 * errors[0]):
             break

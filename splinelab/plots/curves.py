@@ -97,7 +97,7 @@ def plot_components(fit: Any, ax: Any = None) -> Any:
     ax.plot(x, first + second, color=BLUE, linewidth=2, label="s₁ + s₂")
     ax.plot(x, first, "--", color=ORANGE, label="s₁")
     ax.plot(x, second, "-.", color=GREEN, label="s₂")
-    ax.legend(ncols=2)
+    ax.legend(loc="lower left", fontsize="small")
     return ax
 
 
