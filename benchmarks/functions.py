@@ -5,6 +5,7 @@ Each cell is the time, and the rise in the process's peak memory (Linux).
 
 from common import duration, header, row, timed  # isort: skip
 
+import ctypes
 import re
 import subprocess
 import sys
@@ -78,9 +79,10 @@ def kilobytes(name):
 
 
 def cell(function):
+    ctypes.CDLL(None).malloc_trim(0)  # or memory freed by the last case would hide this one's
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, (seconds, _) = kilobytes("VmRSS"), timed(function, 0.3)
-    return f"{duration(seconds)}, {(kilobytes('VmHWM') - before) / 1024:.0f} MB"
+    return f"{duration(seconds)}, {max(kilobytes('VmHWM') - before, 0) / 1024:.0f} MB"
 
 
 warnings.simplefilter("error", sl.ConvergenceWarning)

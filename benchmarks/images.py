@@ -84,7 +84,7 @@ if __name__ == "__main__":
 
     header("the thesis's recipe", "each iteration", "to 1e-3 of its best (of those run)", "speed-up", "at 50,000")
     for name in list(cases)[:2]:
-        each, close, run = thesis_recipe(*cases[name][:2], seconds=100)
+        each, close, run = thesis_recipe(*cases[name][:2], seconds=90)
         row(
             name,
             duration(each),

@@ -31,7 +31,10 @@ def measure(page):
     page.evaluate(WATCH, [PICTURE, STATUS])
     track, times = page.locator(".noUi-base").first.bounding_box(), []
     for fraction in 0.1, 0.9, 0.3, 0.7, 0.2, 0.5, 0.02, 0.6, 0.4, 0.8:
-        page.mouse.click(track["x"] + fraction * track["width"], track["y"] + 2)
+        x = track["x"] + fraction * track["width"]
+        if abs(x - page.locator(".noUi-handle").first.bounding_box()["x"] - 8) < 14:
+            continue  # a click on the handle moves nothing
+        page.mouse.click(x, track["y"] + 2)
         page.wait_for_function("settled()", polling=100)
         page.wait_for_timeout(250)
         frames = page.evaluate("move.frames")

@@ -15,7 +15,9 @@ def installed_chapters() -> list[Path]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="splinelab", description=__doc__, epilog="Other options go to JupyterLab.")
+    parser = argparse.ArgumentParser(
+        prog="splinelab", description=__doc__, epilog="Other options, such as --port=8890, go to JupyterLab."
+    )
     parser.add_argument("folder", nargs="?", type=Path, default=Path("splinelab-course"), help="default: %(default)s")
     parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
     parser.add_argument("--student", action="store_true", help="leave the solutions out")

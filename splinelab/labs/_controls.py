@@ -17,7 +17,9 @@ def log_slider(label: str, low: float, high: float, value: float | None = None, 
     """Starts at `value`, or in the middle. Click its number to type one."""
     value = float(np.sqrt(low) * np.sqrt(high)) if value is None else as_number(label, value, positive=True)
     first, last = np.floor(20 * np.log10(min(low, value))) / 20, np.ceil(20 * np.log10(max(high, value))) / 20
-    return widgets.FloatLogSlider(value, min=first, max=last, step=0.05, readout_format=".3g", **_looks(label, width))
+    return widgets.FloatLogSlider(
+        value, min=first, max=last, step=0.05, readout_format=".2e" if first < -4 else ".3g", **_looks(label, width)
+    )
 
 
 def lam_pair(ranges: Sequence[tuple[float, float]], lam: Any) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blockin
         top, left = 126, 156  # around one eye
     truth = whole[top : top + height, left : left + width].copy()
     controls = {
-        "lam": log_slider("λ", 1e-3, 0.5, lam, width=310),
+        "lam": log_slider("λ", 1e-3, 0.28, lam, width=310),
         "noise": slider("noise σ", 0, 0.2, 0.1 if picture is None else 0, 0.01, width=230),
         "task": choice("task", TASKS, TASKS[0], width=140),
         "penalty": choice("penalty", ("htv", "hessian", "tv"), "htv", width=140),

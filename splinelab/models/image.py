@@ -170,7 +170,7 @@ class ImageProblem(Problem[ImageFit]):
         if scaled >= np.abs(self.objective.y).sum() * sum(self.size) ** 2:
             states: Iterator[Iterate] = iter([self._flat()])
         else:
-            sigma = scaled * (8 * self.fineness**1.5 if self.penalty == "tv" else 2.3 * self.fineness**0.3)
+            sigma = scaled * {"htv": 2.5, "hessian": 1.5, "tv": 8 * self.fineness**0.5}[self.penalty]  # by trial
             states = self.solver.steps(scaled, sigma, self.guess, tol, start.state if start else None)
         for state in states:
             value = (

@@ -62,19 +62,24 @@ def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iter
         return float(np.sum(np.abs(A[:, a != 0] @ a[a != 0] - y) ** 2) + lam * np.abs(a).sum())
 
     lengths, a, bound = np.linalg.norm(A, axis=0), np.zeros(A.shape[1], complex), 0.0
+    previous = np.inf
     for count in range(1, 200):
         residual = y - A[:, a != 0] @ a[a != 0]
         pull, value = 2 * (residual.real @ A + 1j * (residual.imag @ A)), cost(a)
         for block, weights in zip(pull.reshape(blocks, -1), a.reshape(blocks, -1)):  # subtract the multiplier
             sizes = np.abs(weights)
             block -= sizes @ (block - lam * np.sign(weights)) / sizes.sum() if sizes.any() else enclosing_centre(block)
-        shrink = lam / max(np.abs(pull).max(), lam)
+        uncorrected = pull
+        if a.any() and previous - value < 1e-9 * value:  # rounding in the residual is now all that spoils the bound
+            fix = np.linalg.lstsq(2 * A[:, a != 0].T, (lam * np.sign(a) - pull)[a != 0])[0]
+            residual, pull = residual + fix, pull + 2 * (fix @ A)
+        shrink, previous = lam / max(np.abs(pull).max(), lam), value
         bound = max(bound, float(shrink * np.vdot(residual, 2 * y - shrink * residual).real))
         converged = within(value, bound, tol, np.abs(y))
         yield Iterate(a, a, pull, value, bound, converged, count, "Newton")
         if converged:
             return
-        target = balanced(_newton_target(A, y, lam, a, pull, sums))
+        target = balanced(_newton_target(A, y, lam, a, uncorrected, sums))
         for length in 0.5 ** np.arange(25):
             if cost(trial := target if length == 1 else a + length * (target - a)) <= value * (1 + 1e-14):
                 break
