@@ -27,9 +27,10 @@ ROUND_TRIP, BYTES_PER_SECOND = 0.15, 250_000
 class SlowLink:
     def __init__(self, port):
         self.slow, self.target, self.loop = False, port, asyncio.new_event_loop()
-        listener = self.loop.run_until_complete(asyncio.start_server(self.connect, "127.0.0.1", 0))
-        self.port = listener.sockets[0].getsockname()[1]
         threading.Thread(target=self.loop.run_forever, daemon=True).start()
+        listening = asyncio.run_coroutine_threadsafe(asyncio.start_server(self.connect, "127.0.0.1", 0), self.loop)
+        self.listener = listening.result()
+        self.port = self.listener.sockets[0].getsockname()[1]
 
     async def connect(self, reader, writer):
         other_reader, other_writer = await asyncio.open_connection("127.0.0.1", self.target)

@@ -10,7 +10,6 @@ from multiprocessing import get_context
 import numpy as np
 import torch
 from scipy import sparse
-from skimage import data, restoration
 
 import splinelab as sl
 from splinelab import datasets, labs
@@ -25,8 +24,14 @@ NOISY = datasets.with_noise(CLEAN)
 def measured(picture, lam, upscale):
     """Run in a fresh process, so that the peak memory is this case's own."""
     sl.fit_image(picture[:16, :16], lam, device=DEVICE)  # imports torch
-    seconds, fit = timed(lambda: (fit := sl.fit_image(picture, lam, upscale=upscale, device=DEVICE), fit.image)[0])
-    return seconds, fit.iterations, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+    def restore():
+        fit = sl.fit_image(picture, lam, upscale=upscale, device=DEVICE)
+        return fit.iterations, fit.image
+
+    first, (iterations, _) = timed(restore, most=1)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return first if first > 10 else min(first, timed(restore)[0]), iterations, peak
 
 
 def thesis_recipe(picture, lam, seconds):
@@ -58,6 +63,8 @@ def thesis_recipe(picture, lam, seconds):
 
 
 if __name__ == "__main__":
+    from skimage import data, restoration  # here, so that it does not count in the workers' memory
+
     print(torch.cuda.get_device_name() if DEVICE == "cuda" else "one CPU thread")
     header("task", "time", "iterations", "peak memory of the process")
     cases = {"denoise 512²": (NOISY, 0.05, 1), "enlarge 128² ×4": (datasets.shrunk(CLEAN, 4), 0.005, 4)}

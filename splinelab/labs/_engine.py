@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gc
 import html
 import threading
 import time
@@ -49,7 +50,8 @@ class Lab:
         device: str = "cpu",
     ) -> None:
         self.name, self.controls, self.blocking, self.device = name, controls, blocking, device
-        self._steps, self._screen, self._draw = steps, screen, draw
+        self._steps, self._draw = steps, draw
+        self._screen: Any = screen
         self.fit: Any = None
         self.error: Exception | None = None
         self.state = "running"  # or "settled", "stopped", "failed", "closed"
@@ -71,6 +73,7 @@ class Lab:
         for lab in list(_OPEN):  # running a cell again replaces the labs that it made
             if self._cell and lab._cell == self._cell and lab._cell_run != self._cell_run:
                 lab.close()
+                gc.collect()  # figures are full of reference cycles
         _OPEN.add(self)
         self.restart()
 
@@ -139,11 +142,12 @@ class Lab:
         return self._start(None)
 
     def close(self) -> None:
-        """Free the figure, the solver and the widgets."""
+        """Free the figure, the solver, the fit and the widgets."""
         with self._lock:
             self.state, self._run, self._task = "closed", iter(()), None
+            # The notebook's output history keeps the lab itself alive, so it must let go of all that is large.
             self._steps = self._draw = _closed
-            self._screen.close()
+            self.fit = self._screen = None
             for widget in self.widget, *self.buttons.values():
                 _close_all(widget)
             _OPEN.discard(self)

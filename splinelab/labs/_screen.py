@@ -83,7 +83,3 @@ class Screen:
             png := io.BytesIO(), "png", compress_level=3, compress_type=-1 if self._mode == "P" else zlib.Z_RLE
         )
         return png.getvalue()
-
-    def close(self) -> None:
-        self.figure.clear()
-        self._moving, self._background = [], None

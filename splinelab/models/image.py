@@ -122,14 +122,16 @@ class ImageProblem(Problem[ImageFit]):
         return columns[:, 0] if columns.shape[1] == 1 else columns
 
     @staticmethod
-    def _interpolated(channels: Array, points: Array) -> Array:
+    def _interpolated(channels: Array, points: Array, order: int = 1) -> Array:
         rows_and_columns = points.T[::-1] - 0.5
         planes = np.moveaxis(channels, 2, 0)
-        return np.column_stack([ndimage.map_coordinates(c, rows_and_columns, order=1, mode="nearest") for c in planes])
+        return np.column_stack(
+            [ndimage.map_coordinates(c, rows_and_columns, order=order, mode="nearest") for c in planes]
+        )
 
     @cached_property
     def guess(self) -> Array:
-        return self._scaled(self._interpolated(self.colours, self.space.vertices))
+        return self._scaled(self._interpolated(self.colours, self.space.vertices, 3 if self.fineness > 1 else 1))
 
     @cached_property
     def output_centres(self) -> Array:
@@ -170,7 +172,9 @@ class ImageProblem(Problem[ImageFit]):
         if scaled >= np.abs(self.objective.y).sum() * sum(self.size) ** 2:
             states: Iterator[Iterate] = iter([self._flat()])
         else:
-            sigma = scaled * {"htv": 2.5, "hessian": 1.5, "tv": 8 * self.fineness**0.5}[self.penalty]  # by trial
+            sigma = (
+                scaled * {"htv": 2.3 * self.fineness**0.2, "hessian": 1.5, "tv": 8 * self.fineness**0.5}[self.penalty]
+            )  # by trial
             states = self.solver.steps(scaled, sigma, self.guess, tol, start.state if start else None)
         for state in states:
             value = (

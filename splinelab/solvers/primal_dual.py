@@ -82,7 +82,7 @@ class PrimalDual:
 
         step, count, marks = replayable(iterate, self.device), 0, [(0, c.clone())] * 2
         while True:
-            for _ in range(length := min(max(count // 6, 15), 100)):
+            for _ in range(length := min(max(count // 6, 15), 60)):
                 step()
             count += length
             if count >= 1.7 * marks[1][0]:
