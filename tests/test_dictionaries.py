@@ -122,3 +122,20 @@ def test_curve_limits(order):
         sl.fit_curve(points, 50, order=order).objective
     )
     assert sl.fit_curve(np.ones((9, 2)), order=order)(2) == pytest.approx([1, 1])
+
+
+CIRCLE = np.column_stack([np.cos(np.arange(24) * np.pi / 12), np.sin(np.arange(24) * np.pi / 12)])
+SYMMETRIC = {
+    "triangle": [[0, 0], [1, 0], [0, 1]],
+    "line": [[0, 0], [1, 0], [2, 0], [3, 0]],
+    "square": CIRCLE[::6],
+    "circle": CIRCLE,
+}
+
+
+@pytest.mark.parametrize("points", SYMMETRIC.values(), ids=SYMMETRIC)
+@pytest.mark.parametrize(("order", "norm"), [(2, 2), (2, 1), (4, 2)])
+def test_curves_whose_knots_all_tie(points, order, norm):
+    problem = sl.CurveProblem(points, order=order, norm=norm)
+    for fit in problem.path(problem.lam_range[1] * np.array([0.9, 0.3, 1e-3])):
+        assert fit.objective <= best_curve(np.array(points), [fit.lam], [order], norm) * (1 + 1e-6)

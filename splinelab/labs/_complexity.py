@@ -32,8 +32,11 @@ def complexity(points: Any = None, values: Any = None, lam: float = 0.01, *, blo
     }
     floor = 1e-3 * (values.std() or 1.0)
 
+    def error_of(fit: Any) -> float:
+        return np.sqrt(np.mean((fit(points) - values) ** 2))
+
     def place(fit: Any, measured: float) -> tuple[float, float]:
-        return max(np.sqrt(np.mean((fit(points) - values) ** 2)), floor), max(measured, 1000 * floor)
+        return max(error_of(fit), 5 * floor), max(measured, 1000 * floor)
 
     frontier = problem.path(np.geomspace(*problem.lam_range, 10), **problem.quick)
     screen, slope = Screen(1, 1.2), typical_slope(mesh, frontier[4].coefficients, points)
@@ -52,6 +55,7 @@ def complexity(points: Any = None, values: Any = None, lam: float = 0.01, *, blo
         relief.draw(z, facet_colours(mesh.gradients(z), slope))
         dot.set_data([error], [height])
         settings = f"λ = {shown.fit.lam:.3g}, width {shown.fit.kernel.width:.3g}"
-        return f"{settings} · objective {shown.fit.objective:.4g} · training error {error:.3g} · HTV {shown.htv:.3g}"
+        results = f"training error {error_of(shown.fit):.3g} · HTV {shown.htv:.3g}"
+        return f"{settings} · objective {shown.fit.objective:.4g} · {results}"
 
     return Lab("complexity", controls, steps, screen, draw, blocking=blocking)

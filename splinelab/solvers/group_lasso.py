@@ -22,6 +22,9 @@ def _newton_target(A: Array, y: Array, lam: float, a: Array, pull: Array, sums: 
     support, excess = np.flatnonzero(a), np.abs(pull) / lam
     turning = support[(pull[support] * a[support].conj()).real < 0.9 * np.abs(pull * a)[support]]
     fresh = np.concatenate([peaks(excess * (a == 0), len(support) + 20), turning[excess[turning] > 1]])
+    for block in map(np.flatnonzero, sums[sums @ np.abs(a) == 0]):  # a first atom needs others to cancel it
+        all_round = block[np.outer(np.exp(2j * np.pi * np.arange(8) / 8), pull[block]).real.argmax(axis=1)]
+        fresh = np.union1d(fresh, all_round[excess[all_round] > 1])
     index = np.concatenate([support, fresh])
     directions = np.concatenate([np.sign(a[support]), np.sign(pull[fresh])])
     work, place = np.unique(index, return_inverse=True)

@@ -80,6 +80,7 @@ class PrimalDual:
             p.lerp_(self.penalty.project(self.L.add_product(p, ahead, sigma), lam), RELAXATION)
             c.sub_(move, alpha=RELAXATION)
 
+        horizon = 2 if len(c) > 10_000 else 6  # in a small problem one slow corner can hold all the error
         step, count, marks = replayable(iterate, self.device), 0, [(0, c.clone())] * 2
         while True:
             for _ in range(length := min(max(count // 6, 15), 60)):
@@ -87,8 +88,8 @@ class PrimalDual:
             count += length
             if count >= 1.7 * marks[1][0]:
                 marks = [marks[1], (count, c.clone())]
-            # How far c has still to go, if it keeps its recent speed for twice as long again as it has run.
-            remaining = float((c - marks[0][1]).norm()) / (count - marks[0][0]) * 2 * max(count, age)
+            # How far c has still to go, if it keeps its recent speed for a few times as long as it has run.
+            remaining = float((c - marks[0][1]).norm()) / (count - marks[0][0]) * horizon * max(count, age)
             state = self._judge(c, p, lam, sigma, remaining, tol, count, (lam, q.clone(), max(count, age)))
             yield state
             if state.converged:
