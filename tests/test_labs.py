@@ -21,9 +21,12 @@ def test_both_ends_of_every_control(name):
     lab = labs.ALL[name]().wait()
     for control_name, control in lab.controls.items():
         default, pictures = control.value, []
-        for end in *limits(control), *([1, 2] if control_name == "seed" else []):  # two seeds can tie
+        for end in limits(control):
             pictures.append(lab.set(**{control_name: end}).wait().png)
             assert lab.state == "settled" and "nan" not in lab.status
+        if control_name == "seed":  # two seeds can tie, but not all of them
+            others = (lab.set(seed=seed).wait().png for seed in range(control.max))
+            pictures.append(next((each for each in others if each != pictures[0]), pictures[0]))
         assert len(set(pictures)) > 1, control_name
         control.value = default
     assert Image.open(io.BytesIO(lab.png)).size == (900, 340)
