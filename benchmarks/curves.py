@@ -127,3 +127,13 @@ header("fit", "samples", "ours", *PEERS, "speed-up")
 for case, size in (gridless, 40), (on_a_grid, 120), (multikernel, 100), (curve, 200):
     case(size)
     case(10 * size)
+
+header("`fit_tv2`, 200,000 random points: λ / largest useful λ", "time", "knots")
+rng = np.random.default_rng(7)
+x = rng.random(200_000)
+y = np.sin(9 * x) + np.abs(x - 0.4) + 0.1 * rng.normal(size=len(x))
+largest = sl.TV2Problem(x, y).lam_range[1]
+for fraction in 1e-2, 1e-7, 1e-10, 1e-13:
+    seconds, fit = timed(lambda fraction=fraction: sl.fit_tv2(x, y, fraction * largest))
+    assert fit.converged
+    row(f"{fraction:g}", duration(seconds), f"{len(fit.knots):,}")
