@@ -26,7 +26,7 @@ If it found no cvxopt for this system (macOS before 15, Windows on ARM), use con
     conda env create -f binder/environment.yml
     conda activate splinelab
     pip install --no-deps .
-    jupyter lab chapters/00_start_here.ipynb
+    jupyter lab --LabApp.default_url=/lab/tree/chapters/00_start_here.ipynb
 """
 
 
@@ -59,14 +59,16 @@ def install(requirements: str) -> None:
 def lab(arguments: list[str]) -> int:
     install("requirements.txt")
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is JupyterLab's: it asks before it shuts down
-    return run("jupyterlab", "chapters/00_start_here.ipynb", *arguments)
+    # Naming the file instead would leave it out of the printed address, and the source out of the file browser.
+    return run("jupyterlab", "--LabApp.default_url=/lab/tree/chapters/00_start_here.ipynb", *arguments)
 
 
 def test(arguments: list[str]) -> int:
     install("requirements-dev.txt")
     if arguments:
         return run("pytest", "--nbval", *arguments)
-    checks = ("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), ("pytest", "--nbval", "tests", "chapters")
+    everything = "pytest", "--nbval", "-n", "auto", "--maxprocesses=4", "--dist=loadgroup", "tests", "chapters"
+    checks = ("ruff", "check"), ("ruff", "format", "--check"), ("mypy",), everything
     return int(any([run(*check) for check in checks]))
 
 

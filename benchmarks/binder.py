@@ -6,7 +6,6 @@ SPLINELAB_PYTHON names the interpreter to serve from. The link is a proxy on thi
 from common import duration, header, row  # isort: skip
 
 import asyncio
-import os
 import sys
 import tempfile
 import threading
@@ -73,8 +72,8 @@ def run(client, code):
 
 
 with tempfile.TemporaryDirectory() as name, browser_page() as page:
-    folder, python = Path(name), os.environ.get("SPLINELAB_PYTHON", sys.executable)
-    with server(folder, python) as jupyter:
+    folder = Path(name)
+    with server(folder) as jupyter:
         process = psutil.Process(jupyter["pid"])
         process.cpu_affinity([0])
         header("left open", "memory of the server and its kernels")

@@ -23,7 +23,7 @@ WATCH = """([picture, status]) => {
     const begin = () => { window.move = {at: performance.now(), was: text(), frames: []} };
     document.addEventListener("mousedown", begin, true);
     document.querySelector(picture).addEventListener("load", () => move.frames.push(performance.now() - move.at));
-    window.settled = () => text() !== move.was && text().startsWith("settled");
+    window.settled = () => text() !== move.was && !text().startsWith("running");
 }"""
 
 
@@ -47,7 +47,7 @@ def measure(page):
 header("lab", "first frame: median (worst)", "settled: median (worst)")
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
-    with server(folder, os.environ.get("SPLINELAB_PYTHON", sys.executable)) as jupyter, browser_page() as page:
+    with server(folder) as jupyter, browser_page() as page:
         psutil.Process(jupyter["pid"]).cpu_affinity([0])  # its kernels inherit this
         for lab in sys.argv[1:] or labs.ALL:
             open_lab(page, jupyter, folder, lab)

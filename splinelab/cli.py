@@ -5,6 +5,7 @@ import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import quote
 
 from .editions import write_html, write_notebooks
 
@@ -44,7 +45,8 @@ def main() -> int:
         print("Those already there may still hold solutions. For a clean student copy, name a new folder.")
     if arguments.copy_only:
         return 0
+    start = f"--LabApp.default_url=/lab/tree/{quote(chapters[0].name)}"  # so that the printed address opens it too
     try:
-        return subprocess.call([sys.executable, "-m", "jupyterlab", chapters[0].name, *for_jupyter], cwd=folder)
+        return subprocess.call([sys.executable, "-m", "jupyterlab", start, *for_jupyter], cwd=folder)
     except KeyboardInterrupt:
         return 130

@@ -167,6 +167,18 @@ def pyramid(radius: int = 6) -> Dataset:
     return Dataset(np.column_stack([rings.real, rings.imag]), np.repeat([0.0, 0.5], 6), truth)
 
 
+def dome() -> Dataset:
+    """Nineteen exact samples of a round dome of height 1 and radius 6, in a triangular pattern with a step of 3."""
+    corners = np.exp(1j * np.pi / 3 * np.arange(6))
+    sites = np.concatenate([[0], 3 * corners, 3 * (corners + np.roll(corners, 1)), 6 * corners])
+    points = np.column_stack([sites.real, sites.imag])
+
+    def truth(points: Array) -> Array:
+        return np.maximum(1 - np.sum(points**2, axis=-1) / 6**2, 0)
+
+    return Dataset(points, truth(points), truth)
+
+
 def terrain(samples: int = 1500, seed: int = 0) -> Dataset:
     """Spot heights in a 6 km square at the Jacksboro fault, Tennessee, all in metres (matplotlib's sample data)."""
     from matplotlib.cbook import get_sample_data

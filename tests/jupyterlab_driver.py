@@ -1,9 +1,13 @@
-"""Drive a real JupyterLab in headless Chromium. The browser test and the lab benchmark share this."""
+"""Drive a real JupyterLab in headless Chromium. The browser tests and the lab benchmarks share this.
+
+SPLINELAB_PYTHON names another environment's interpreter to serve from, such as Binder's.
+"""
 
 import json
 import os
-import secrets
+import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -12,61 +16,151 @@ from contextlib import contextmanager
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
+PYTHON = os.environ.get("SPLINELAB_PYTHON", sys.executable)
 BROWSER = os.environ.get("SPLINELAB_BROWSER") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-PICTURE, STATUS = "img.widget-image", ".widget-html-content"
+LAB, PICTURE, STATUS = ".splinelab-live", "img.widget-image", ".splinelab-status .widget-html-content"
+ENDED = re.compile("^(settled|not converged|diverging|failed)")
+PATIENCE = 240_000  # milliseconds: the longest cell, on a busy machine
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def server(folder, python=sys.executable):
+def server(folder, command=(PYTHON, "-m", "jupyterlab")):
     """Yields the server's description: url, token, port and pid."""
     private = {f"JUPYTER{name}_DIR": str(folder / name) for name in ("_RUNTIME", "_CONFIG", "_DATA", "LAB_WORKSPACES")}
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--IdentityProvider.token={secrets.token_hex(8)}"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1"]
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    options += ["--LabApp.extension_manager=readonly"]
-    settings = folder / "_CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')  # or a prompt covers the lab
-    path = os.path.dirname(python) + os.pathsep + os.environ["PATH"]
+    options += ["--LabApp.extension_manager=readonly", "--LabApp.expose_app_in_browser=True"]
+    change_setting(folder, "notification", fetchNews="false")  # or a prompt covers the lab
+    path = os.path.dirname(command[0]) + os.pathsep + os.environ["PATH"]
     with open(folder / "server.log", "w") as log:
         environment = {**os.environ, **private, "PATH": path}
-        process = subprocess.Popen([python, "-m", "jupyterlab", *options], cwd=folder, env=environment, stderr=log)
+        process = subprocess.Popen([*command, *options], cwd=folder, env=environment, stderr=log)
+    description = {"pid": process.pid}
     try:
-        for _ in range(600):
+        for _ in range(1200):
             time.sleep(0.1)
-            if "is running at" in (folder / "server.log").read_text():
+            if "Use Control-C" in (folder / "server.log").read_text():
                 break
-        yield json.loads(next((folder / "_RUNTIME").glob("jpserver-*.json")).read_text())
+        description = json.loads(next((folder / "_RUNTIME").glob("jpserver-*.json")).read_text())
+        yield description
     finally:
-        process.terminate()
-        process.wait(30)
+        if process.poll() is None:
+            os.kill(description["pid"], signal.SIGTERM)  # the server itself, which a launcher may have started
+        process.wait(60)
+
+
+def change_setting(folder, plugin, **values):
+    """As a user would in the settings editor."""
+    settings = folder / "_CONFIG/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / f"{plugin}.jupyterlab-settings").write_text(json.dumps(values))
 
 
 @contextmanager
 def browser_page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER)
-        yield browser.new_page(viewport={"width": 1280, "height": 720})
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(60_000)
+        page.on("dialog", lambda dialog: dialog.accept())  # "leave this page?"
+        yield page
         browser.close()
 
 
-def open_lab(page, jupyter, folder, name):
-    """Run a one-cell notebook that shows the lab, and wait until it has settled."""
-    cell = nbformat.v4.new_code_cell(f"from splinelab import labs; labs.{name}().wait()")
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), folder / f"{name}.ipynb")
-    page.goto(f"{jupyter['url']}lab/workspaces/{name}/tree/{name}.ipynb?token={jupyter['token']}")
-    page.get_by_text("| Idle").wait_for(timeout=60_000)
-    page.locator(".jp-Cell .cm-content").first.click()
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(STATUS)).to_contain_text("settled", timeout=60_000)
+class Notebook:
+    """A notebook in the server's folder, open in the page."""
+
+    def __init__(self, page, jupyter, path):
+        self.page, self.path = page, path
+        self.url = f"{jupyter['url']}lab/workspaces/{path.stem}/tree/{path.name}?reset&token={jupyter['token']}"
+        self.reopen()
+
+    @classmethod
+    def of(cls, page, jupyter, path, *sources):
+        cells = [nbformat.v4.new_code_cell(source) for source in sources]
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+        return cls(page, jupyter, path)
+
+    def reopen(self):
+        self.page.goto(self.url)
+        self.wait_for_kernel()
+
+    def wait_for_kernel(self):
+        ready = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+        self.page.wait_for_function(ready, polling=100, timeout=PATIENCE)
+
+    def evaluate(self, script, argument=None):
+        """The script sees the notebook as `panel`."""
+        prelude = "const panel = jupyterapp.shell.currentWidget;"
+        return self.page.evaluate(f"async argument => {{ {prelude} {script} }}", argument)
+
+    def command(self, name):
+        """What a menu item does, to its end."""
+        self.evaluate("await jupyterapp.commands.execute(argument)", name)
+
+    def select(self, index):
+        self.evaluate("panel.content.activeCellIndex = argument; await panel.content.scrollToItem(argument)", index)
+        return self.page.locator(".jp-Cell.jp-mod-active")
+
+    def run(self, index):
+        """Run one cell, and return its outputs as they would be saved."""
+        self.select(index)
+        self.command("notebook:run-cell")
+        return self.outputs(index)
+
+    def outputs(self, index):
+        return self.evaluate("return panel.content.widgets[argument].model.outputs.toJSON()", index)
+
+    def save(self):
+        self.evaluate("await panel.context.save()")
+        return nbformat.read(self.path, 4)
+
+    def restart_kernel(self):
+        self.evaluate("await panel.sessionContext.restartKernel()")
+        self.wait_for_kernel()
+
+    def wait_for_labs(self):
+        """Until the kernel has answered every move so far, and the selected cell's lab has finished its solve."""
+        for _ in range(2):  # the browser holds a widget's newest move back until the last one is answered
+            self.evaluate("await panel.sessionContext.session.kernel.requestExecute({code: '', silent: true}).done")
+        expect(self.page.locator(f".jp-mod-active {STATUS}")).to_have_text(ENDED)
+
+
+def printed(outputs):
+    """The text of a cell's outputs, with any error as its name and message."""
+    texts = [f"{each['ename']}: {each['evalue']}\n" if "ename" in each else each.get("text", "") for each in outputs]
+    results = [each["data"]["text/plain"] for each in outputs if each["output_type"] == "execute_result"]
+    return "".join("".join(text) for text in texts + results)
+
+
+def open_lab(page, jupyter, folder, name, *later_cells):
+    """Run a notebook's first cell, which shows the lab."""
+    source = f"from splinelab import labs; lab = labs.{name}(); lab.wait()"
+    notebook = Notebook.of(page, jupyter, folder / f"{name}.ipynb", source, *later_cells)
+    notebook.run(0)
+    notebook.wait_for_labs()
+    return notebook
+
+
+def click_track(slider, fraction):
+    expect(slider.locator(".noUi-state-tap")).to_have_count(0)  # it ignores clicks while its handle glides
+    track = slider.locator(".noUi-base")
+    track.click(position={"x": track.bounding_box()["width"] * fraction, "y": 2}, force=True)
+
+
+def type_into(slider, text):
+    slider.locator("input").fill(text)
+    slider.locator("input").press("Enter")
 
 
 def drag(page, start=0.0, end=1.0, moves=40):
     """Drag the first slider's handle to `start`, then on to `end`, as fractions of its track."""
-    track = page.locator(".noUi-base").first.bounding_box()
     page.locator(".noUi-handle").first.hover()
+    track = page.locator(".noUi-base").first.bounding_box()
     page.mouse.down()
     for move in range(moves + 1):
         page.mouse.move(track["x"] + track["width"] * (start + (end - start) * move / moves), track["y"] + 2)

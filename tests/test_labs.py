@@ -1,5 +1,6 @@
 import asyncio
 import io
+import re
 from functools import partial
 
 import ipywidgets
@@ -10,28 +11,77 @@ from PIL import Image
 import splinelab as sl
 from splinelab import datasets, labs
 from splinelab.labs import _engine
-from splinelab.labs._controls import limits
 
 X, Y, _ = datasets.bent_line(25, seed=3)
 POINTS, VALUES, _ = datasets.planes(60, seed=3)
 
 
+def ends(control):
+    values = getattr(control, "notches", None) or control.options
+    return values[0], values[-1]
+
+
 @pytest.mark.parametrize("name", labs.ALL)
 def test_both_ends_of_every_control(name):
     lab = labs.ALL[name]().wait()
-    for control_name, control in lab.controls.items():
-        default, pictures = control.value, []
-        for end in limits(control):
-            pictures.append(lab.set(**{control_name: end}).wait().png)
-            assert lab.state == "settled" and "nan" not in lab.status
-        if control_name == "seed":  # two seeds can tie, but not all of them
-            others = (lab.set(seed=seed).wait().png for seed in range(control.max))
-            pictures.append(next((each for each in others if each != pictures[0]), pictures[0]))
-        assert len(set(pictures)) > 1, control_name
-        control.value = default
+    for control_name, default in lab.values.items():
+        assert not lab.controls[control_name].disabled
+        pictures = set()
+        for end in ends(lab.controls[control_name]):
+            pictures.add(lab.set(**{control_name: end}).wait().png)
+            assert lab.state == "settled" or name == "gradient_descent"
+            assert not re.search(r"\bnan\b|(?<![\d.,-])1 (ADMM |support )?[a-z]+s\b|→", lab.status), lab.status
+        assert len(pictures) == 2, control_name
+        lab.controls[control_name].value = default
     assert Image.open(io.BytesIO(lab.png)).size == (900, 340)
-    assert lab._repr_mimebundle_().keys() == {"text/plain", "image/png", "application/vnd.jupyter.widget-view+json"}
     lab.close()
+
+
+@pytest.mark.parametrize(
+    ("build", "settings", "idle"),
+    [
+        (labs.classifier, {"model": "logistic"}, {"width"}),
+        (labs.classifier, {"model": "linear SVM"}, {"width"}),
+        (labs.fold, {"bend": 0, "curve": 1}, {"width"}),
+        (labs.fold, {"bend": 0}, {"width", "angle"}),
+        (labs.sparsify, {"lam": 100}, {"seed"}),
+    ],
+)
+def test_controls_are_greyed_out_exactly_where_they_do_nothing(build, settings, idle):
+    lab = build().wait()
+    start = lab.values
+    for name, control in lab.controls.items():
+        lab.set(**{**start, **settings}).wait()
+        assert control.disabled == (name in idle)
+        if name in idle:
+            assert len({lab.set(**{name: end}).wait().png for end in ends(control)}) == 1
+    assert not any(control.disabled for control in lab.set(**start).wait().controls.values())
+
+
+def test_every_seed_gives_its_own_corner():
+    lab = labs.sparsify()
+    assert len({lab.set(seed=seed).wait().png for seed in lab.controls["seed"].notches}) == 21
+
+
+@pytest.mark.parametrize(
+    ("settings", "ending"),
+    [
+        ({"lam": 0.5}, "settled"),
+        ({"step": 0.99}, "not converged"),
+        ({"step": 1.06}, "diverging"),
+        ({"step": 1.01, "lam": 1}, "diverging"),
+        ({"batch": 1, "lam": 1}, "not converged"),
+    ],
+)
+def test_gradient_descent_says_how_it_ended(settings, ending):
+    lab = labs.gradient_descent().set(**settings).wait()
+    assert lab.status.startswith(ending) and lab.fit.converged == (ending == "settled")
+
+
+def test_the_deep_spline_lab_counts_knots():
+    lab = labs.deep_spline().wait()
+    assert f" {lab.fit.network[1].num_knots()} knots" in lab.status
+    assert "knot" not in lab.set(activation="relu").wait().status
 
 
 OWN_DATA = [
@@ -96,12 +146,25 @@ def counting_lab(fail=lambda count: None, **options):
 
 
 def test_pause_step_and_restart():
-    lab = counting_lab().pause().restart()
-    assert [lab.fit, lab.step().fit, lab.step().fit] == [0, 1, 2] and lab.status.startswith("paused")
-    lab.buttons["step"].click()
+    lab = counting_lab()
+    assert lab.panel.step.disabled and (lab.step().fit, lab.state) == (4, "settled")
+    assert [lab.pause().restart().fit, lab.step().fit, lab.step().fit] == [0, 1, 2]
+    assert lab.status.startswith("paused") and lab.panel.pause.description == "Resume" and not lab.panel.step.disabled
+    lab.panel.step.click()
     assert lab.fit == 3 and lab.set(stop=9).fit == 0
-    lab.buttons["pause"].value = False
-    assert (lab.fit, lab.state) == (8, "settled")
+    lab.panel.pause.value = False
+    assert (lab.fit, lab.state, lab.panel.pause.description) == (8, "settled", "Pause")
+
+
+def test_slow_motion_replays_a_settled_lab():
+    async def replay():
+        lab = counting_lab().wait()
+        lab.panel.slow.value = True
+        assert (lab.fit, lab.state) == (0, "running")
+        await lab._task
+        return lab
+
+    assert asyncio.run(replay()).fit == 4
 
 
 def test_newest_value_wins_on_an_event_loop(monkeypatch):
@@ -125,10 +188,10 @@ def test_errors_are_shown_as_text_and_raised():
             raise ArithmeticError("<script>")
 
     lab = counting_lab(fail).set(stop=20)
-    assert "ArithmeticError: &lt;script&gt;" in lab._status.value
+    assert "ArithmeticError: &lt;script&gt;" in lab.panel.status.value
     with pytest.raises(ArithmeticError):
         lab.wait()
-    assert lab.set(stop=3).wait().fit == 2 and "&lt;b&gt;2" in lab._status.value
+    assert lab.set(stop=3).wait().fit == 2 and "&lt;b&gt;2" in lab.panel.status.value
 
 
 def test_an_interrupt_leaves_the_lab_stopped():
@@ -144,12 +207,54 @@ def test_an_interrupt_leaves_the_lab_stopped():
     assert lab.status.startswith("stopped") and lab.wait().fit == 19
 
 
-def test_values_are_never_clipped():
+def test_values_are_used_and_shown_exactly():
     lab = labs.gtv()
-    assert lab.set(lam=1e14).wait().fit.lam == pytest.approx(1e14)
-    for values, message in ({"lam": -1}, "lam must be"), ({"order": 9}, "order must be"), ({"mu": 1}, "not a control"):
-        with pytest.raises(ValueError, match=message):
-            lab.set(**values)
+    for lam in 1e14, 199.5, 0.1 + 0.2, np.float32(0.25), 3:
+        assert lab.set(lam=lam).wait().fit.lam == float(lab.controls["lam"].box.value) == lam
+        assert f"λ = {lab.controls['lam'].box.value} " in lab.status
+
+
+def test_a_refused_value_moves_nothing():
+    lab = labs.gtv()
+    before = lab.values
+    for name, value in ("lam", -1), ("lam", np.nan), ("lam", "big"), ("order", 9), ("mu", 1):
+        with pytest.raises(ValueError, match=f"^{name} "):
+            lab.set(rho=3, **{name: value})
+    assert lab.values == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kind", "notches"),
+    [
+        ((0.1, 0.9, 0.5), float, np.linspace(0.1, 0.9, 101)),
+        ((0, 1, 0.5), float, np.linspace(0, 1, 101)),
+        ((0.5, 2.5, 1.5, 1), float, [0.5, 1.5, 2.5]),
+        ((-0.3, 0.3, 0, 0.1), float, [-0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.3]),
+        ((1, 4, np.int64(2)), int, [1, 2, 3, 4]),
+        ((0, 5, 3, 2), int, [0, 2, 4, 5]),
+        ((7, 7, 7), int, [7]),
+    ],
+)
+def test_a_slider_suits_its_arguments(arguments, kind, notches):
+    slider = labs.slider("a", *arguments)
+    assert slider.value == arguments[2] and slider.notches == np.round(notches, 9).tolist()
+    slider.handle.value = slider.handle.max
+    assert type(slider.value) is kind and slider.value == arguments[1]
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (partial(labs.slider, "a", 0, 1, 2), "a must be a whole number from 0 to 1"),
+        (partial(labs.slider, "a", 1, 0, 0.5), "low at most high"),
+        (partial(labs.slider, "a", 0, 1, 0.5, 0), "step must be above 0"),
+        (partial(labs.log_slider, "a", 0, 1), "low must be above 0"),
+        (partial(labs.choice, "a", "xy", "z"), "a must be one of"),
+    ],
+)
+def test_a_control_that_makes_no_sense_is_refused(build, message):
+    with pytest.raises(ValueError, match=message):
+        build()
 
 
 def test_running_a_cell_again_frees_its_labs(monkeypatch):

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..models.fit import counted
 from ..plots.style import BLUE, ORANGE
 from ._controls import log_slider
 from ._screen import Screen
+from ._status import lam_is
 
 
 def rho_slider() -> Any:
@@ -42,8 +44,10 @@ class ADMMRun:
         for line, history in zip(self._lines, np.transpose(self.residuals)):
             line.set_data(counts, np.maximum(history, 1e-6))
 
-    def progress(self, fit: Any) -> str:
+    def describe(self, fit: Any) -> str:
         if fit is self.last:
-            return f"ADMM iteration {fit.iterations}"
-        finish = "finished by" if fit.converged else "not yet converged:"
-        return f"{self.last.iterations} ADMM iterations, {finish} {fit.method}"
+            progress = f"ADMM iteration {fit.iterations}"
+        else:
+            finish = "finished by" if fit.converged else "then"
+            progress = f"{counted(self.last.iterations, 'ADMM iteration')}, {finish} {fit.method}"
+        return f"{lam_is(fit.lam)} · {progress} · objective {fit.objective:.6g} · {fit.complexity}"

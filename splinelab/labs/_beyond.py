@@ -12,11 +12,13 @@ from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import BLUE, padded
 from ..plots.surfaces import fold_strokes
 from ..spaces import HexLattice
-from ._controls import choice, describe, given, log_slider, slider
-from ._deep_spline import EPOCHS, TrainingPanels, labelled_data
+from ._controls import choice, log_slider, slider
+from ._deep_spline import EPOCHS, TrainingPanels, describe_training, labelled_data, training_lab
 from ._engine import Lab
+from ._own_data import given
 from ._relief import ReliefPanel
 from ._screen import Picture, Screen
+from ._status import describe
 
 
 def sparsify(
@@ -24,7 +26,8 @@ def sparsify(
 ) -> Lab:
     """The folds of fit_htv before and after tilting. The seed picks among the tied corners."""
     if not given(points=points, values=values):
-        (points, values, _), options = datasets.pyramid(), {"mesh": HexLattice(18, boundary="zero"), **options}
+        points, values, _ = datasets.dome()
+        options.setdefault("mesh", HexLattice(18, boundary="zero"))
     problem = HTVProblem(points, values, **options)
     controls = {"lam": log_slider("λ", *problem.lam_range, lam), "seed": slider("seed", 0, 20, 0)}
     screen, lines = Screen(1, 1), []
@@ -45,9 +48,12 @@ def sparsify(
     def draw(fit: SurfaceFit) -> str:
         for line, shown in zip(lines, (before[0], fit)):
             line.set_data(*fold_strokes(shown.folds))
-        return f"{describe(fit)}, from {len(before[0].folds):,}"
+        return f"{describe(fit)} ({len(before[0].folds):,} before tilting)"
 
-    return Lab("sparsify", controls, steps, screen, draw, playback=True, blocking=blocking)
+    def idle(**values: Any) -> list[str]:
+        return ["seed"] if before and not len(before[0].folds) else []
+
+    return Lab("sparsify", controls, steps, screen, draw, idle=idle, playback=True, blocking=blocking)
 
 
 def image_network(picture: Any = None, lam: float = 1e-5, *, device: Any = None, blocking: bool = False) -> Lab:
@@ -82,9 +88,9 @@ def image_network(picture: Any = None, lam: float = 1e-5, *, device: Any = None,
 
     def draw(fit: Any) -> str:
         views[1].show(fit(fine).reshape(96, 96))
-        return f"{describe(fit)} · {psnr(fit(points).reshape(grey.shape), grey):.1f} dB"
+        return f"{describe_training(fit)} · {psnr(fit(points).reshape(grey.shape), grey):.1f} dB"
 
-    return Lab("image_network", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
+    return training_lab("image_network", controls, steps, screen, draw, device=device, blocking=blocking)
 
 
 def adaptive(points: Any = None, values: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
@@ -150,4 +156,4 @@ def box_spline(
         relief.draw(z, facet_colours(picture.gradients(z), 2.5))
         return panels.draw(fit)
 
-    return Lab("box_spline", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
+    return training_lab("box_spline", controls, steps, screen, draw, device=device, blocking=blocking)

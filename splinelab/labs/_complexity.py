@@ -10,10 +10,12 @@ from ..complexity import htv, quadrature
 from ..models import HTVProblem, KernelFit, KernelRidgeProblem
 from ..plots.raster import facet_colours, typical_slope
 from ..plots.style import BLUE, GREY, padded
-from ._controls import given, log_slider
+from ._controls import log_slider, rounded
 from ._engine import Lab
+from ._own_data import given
 from ._relief import ReliefPanel
 from ._screen import Screen
+from ._status import exactly, lam_is
 
 
 class Measured(NamedTuple):
@@ -28,7 +30,7 @@ def complexity(points: Any = None, values: Any = None, lam: float = 0.01, *, blo
     box, side = np.transpose([points.min(axis=0), points.max(axis=0)]), np.ptp(points, axis=0).max()
     controls = {
         "lam": log_slider("λ", 1e-5, 30, lam),
-        "width": log_slider("kernel width", side / 25, side, float(f"{side / 7:.1g}")),
+        "width": log_slider("kernel width", side / 25, side, rounded(side / 7, 1)),
     }
     floor = 1e-3 * (values.std() or 1.0)
 
@@ -54,7 +56,7 @@ def complexity(points: Any = None, values: Any = None, lam: float = 0.01, *, blo
         z, (error, height) = shown.fit(mesh.vertices), place(*shown)
         relief.draw(z, facet_colours(mesh.gradients(z), slope))
         dot.set_data([error], [height])
-        settings = f"λ = {shown.fit.lam:.3g}, width {shown.fit.kernel.width:.3g}"
+        settings = f"{lam_is(shown.fit.lam)}, width {exactly(shown.fit.kernel.width)}"
         results = f"training error {error_of(shown.fit):.3g} · HTV {shown.htv:.3g}"
         return f"{settings} · objective {shown.fit.objective:.4g} · {results}"
 

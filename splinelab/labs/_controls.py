@@ -1,71 +1,159 @@
-"""The controls that labs are made of, and the wording of their status line."""
+"""The controls that labs are made of.
 
-from collections.abc import Sequence
+A slider's value lives in Python. The browser gets only the number of the nearest notch and the value as text,
+because it would round a float, and send that back over whatever had been set since.
+"""
+
+import html
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+import traitlets
 
-from ..inputs import as_number, as_pair
+from ..inputs import as_floats, as_number, as_pair, check_choice
+from ._status import exactly
 
+NOTCHES_PER_DECADE = 20
+BOX_WIDTH = "76px"  # enough for 0.000123
 
-def _looks(label: str, width: int) -> dict[str, Any]:
-    return {"description": label, "style": {"description_width": "initial"}, "layout": {"width": f"{width}px"}}
-
-
-def log_slider(label: str, low: float, high: float, value: float | None = None, width: int = 400) -> Any:
-    """Starts at `value`, or in the middle. Click its number to type one."""
-    value = float(np.sqrt(low) * np.sqrt(high)) if value is None else as_number(label, value, positive=True)
-    first, last = np.floor(20 * np.log10(min(low, value))) / 20, np.ceil(20 * np.log10(max(high, value))) / 20
-    return widgets.FloatLogSlider(
-        value, min=first, max=last, step=0.05, readout_format=".2e" if first < -4 else ".3g", **_looks(label, width)
-    )
+Check = Callable[[str, Any], float]  # from an argument's name and value to a clean number, or a ValueError
 
 
-def lam_pair(ranges: Sequence[tuple[float, float]], lam: Any) -> dict[str, Any]:
-    values = (None, None) if lam is None else as_pair("lam", lam)
-    return {f"lam{k + 1}": log_slider("λ" + "₁₂"[k], *ranges[k], values[k]) for k in (0, 1)}
+class Slider(widgets.VBox):
+    """A handle that moves between `notches`, beside a box that shows the exact value and takes any other."""
+
+    value = traitlets.Any()
+    disabled = traitlets.Bool(False)
+
+    def __init__(self, label: str, notches: Sequence[float], value: float, check: Check, width: int) -> None:
+        self.notches = notches
+        self.check = check
+        self.handle = widgets.IntSlider(
+            max=len(notches) - 1,
+            readout=False,
+            description=label,
+            style={"description_width": "initial"},
+            layout={"width": "auto", "flex": "1 1 0"},
+        )
+        self.box = widgets.Text(continuous_update=False, layout={"width": BOX_WIDTH, "flex": "none"})
+        self.complaint = widgets.HTML(layout={"display": "none"})
+        row = widgets.HBox([self.handle, self.box])
+        super().__init__([row, self.complaint], layout={"width": f"{width}px", "margin": "0 8px 0 0"})
+        self.add_class("splinelab-slider")
+        self.handle.observe(self._dragged, "value")
+        self.box.observe(self._typed, "value")
+        self.value = value
+
+    @traitlets.validate("value")
+    def _checked(self, proposal: Any) -> float:
+        return self.check(self.handle.description, proposal.value)
+
+    @traitlets.observe("value")
+    def _show_value(self, change: Any = None) -> None:
+        self.handle.value = self._nearest_notch()
+        self.box.value = exactly(self.value)
+        self._complain("")
+
+    @traitlets.observe("disabled")
+    def _grey_out(self, change: Any) -> None:
+        self.handle.disabled = self.box.disabled = self.disabled
+
+    def _nearest_notch(self) -> int:
+        return round(np.interp(self.value, self.notches, range(len(self.notches))))
+
+    def _dragged(self, change: Any) -> None:
+        if change.new != self._nearest_notch():  # otherwise the handle has only followed the value
+            self.value = self.notches[change.new]
+
+    def _typed(self, change: Any) -> None:
+        if change.new == exactly(self.value):
+            return
+        try:
+            self.value = _as_typed_number(self.handle.description, change.new)
+            self._show_value()
+        except ValueError as error:
+            self._show_value()
+            self._complain(str(error))
+
+    def _complain(self, text: str) -> None:
+        self.complaint.value = html.escape(text)
+        self.complaint.layout.display = None if text else "none"
 
 
-def slider(label: str, low: float, high: float, value: float, step: float = 1, width: int = 280) -> Any:
-    kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value, min=low, max=high, step=step, **_looks(label, width))
+def _as_typed_number(name: str, text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"{name} must be a number, such as 0.25 or 3e-4, got {text!r}") from None
+
+
+def _within(low: float, high: float, whole: bool, name: str, value: Any) -> float:
+    number = as_floats(name, value)
+    if number.size != 1 or not low <= number.item() <= high or (whole and not number.item().is_integer()):
+        kind = "a whole number" if whole else "a number"
+        raise ValueError(f"{name} must be {kind} from {exactly(low)} to {exactly(high)} in this lab, got {value!r}")
+    return int(number.item()) if whole else number.item()
+
+
+def _check_order(low: float, high: float) -> None:
+    if not -math.inf < low <= high < math.inf:
+        raise ValueError(f"low and high must be finite, with low at most high, got {low!r} and {high!r}")
+
+
+def rounded(number: float, digits: int = 2) -> float:
+    """To a few significant digits, so that it is short enough to read and to type again."""
+    return float(f"{number:.{digits}g}")
+
+
+def log_slider(label: str, low: float, high: float, value: float | None = None, width: int = 400) -> Slider:
+    """Starts at `value`, or in the middle. Any number above 0 can be typed or set, even beyond the ends."""
+    positive = partial(as_number, positive=True)
+    _check_order(positive("low", low), positive("high", high))
+    value = rounded(math.sqrt(low) * math.sqrt(high)) if value is None else positive(label, value)
+    first = math.floor(NOTCHES_PER_DECADE * math.log10(min(low, value)))
+    last = math.ceil(NOTCHES_PER_DECADE * math.log10(max(high, value)))
+    notches = [rounded(10 ** (notch / NOTCHES_PER_DECADE)) for notch in range(first, last + 1)]
+    return Slider(label, notches, value, positive, width)
+
+
+def slider(label: str, low: float, high: float, value: float, step: float | None = None, width: int = 280) -> Slider:
+    """It holds whole numbers if all its arguments are integers. Otherwise `step` defaults to 1% of the range."""
+    _check_order(low, high)
+    whole = all(isinstance(number, numbers.Integral) for number in (low, high, value, step or 1))
+    if step is None:
+        step = 1 if whole or low == high else (high - low) / 100
+    count = math.ceil(rounded((high - low) / as_number("step", step, positive=True), 12))
+    decimals = 12 - math.ceil(math.log10(max(abs(low), abs(high), step)))  # 0.1 + 0.2 must come out as 0.3
+    notches = [low, *(round(low + notch * step, decimals) for notch in range(1, count)), high][: count + 1]
+    return Slider(label, notches, value, partial(_within, low, high, whole), width)
 
 
 def choice(label: str, options: Sequence[Any], value: Any, width: int = 150) -> Any:
-    return widgets.Dropdown(options=options, value=value, **_looks(label, width))
+    """A menu. With a single option it is greyed out."""
+    check_choice(label, value, options)
+    return widgets.Dropdown(
+        options=options,
+        value=value,
+        description=label,
+        disabled=len(options) == 1,
+        style={"description_width": "initial"},
+        layout={"width": f"{width}px"},
+    )
 
 
-def limits(control: Any) -> tuple[Any, Any]:
-    """The values at a control's two ends."""
-    if isinstance(control, widgets.Dropdown):
-        return control.options[0], control.options[-1]
-    if isinstance(control, widgets.FloatLogSlider):
-        return control.base**control.min, control.base**control.max
-    return control.min, control.max
+def lam_pair(ranges: Sequence[tuple[float, float]], lam: Any) -> dict[str, Slider]:
+    first, second = (None, None) if lam is None else as_pair("lam", lam)
+    return {"lam1": log_slider("λ₁", *ranges[0], first), "lam2": log_slider("λ₂", *ranges[1], second)}
 
 
-def make_room(name: str, control: Any, value: Any) -> None:
-    """A slider would silently clip a value outside its range. Widen it if it is logarithmic, or else refuse."""
-    if isinstance(control, widgets.Dropdown):
-        if value not in control.options:
-            raise ValueError(f"{name} must be one of {control.options}, got {value!r}")
-    elif isinstance(control, widgets.FloatLogSlider):
-        exponent = 20 * np.log10(as_number(name, value, positive=True))
-        control.min = min(control.min, np.floor(exponent + 1e-9) / 20)
-        control.max = max(control.max, np.ceil(exponent - 1e-9) / 20)
-    elif not control.min <= value <= control.max:
-        raise ValueError(f"{name} must be from {control.min:g} to {control.max:g} in this lab, got {value!r}")
-
-
-def describe(fit: Any) -> str:
-    progress = fit.method if fit.converged else f"{fit.method}, iteration {fit.iterations}"
-    return f"λ = {fit.lam_text} · {progress} · objective {fit.objective:.6g} · {fit.complexity}"
-
-
-def given(**data: Any) -> bool:
-    """Did the caller pass data? It must be all of it or none."""
-    missing = [name for name, value in data.items() if value is None]
-    if 0 < len(missing) < len(data):
-        raise ValueError(f"{' and '.join(data)} must be given together, but {missing[0]} is missing")
-    return not missing
+def check_value(name: str, control: Any, value: Any) -> None:
+    """Raise what setting the control would, but under the name that the caller used, and with nothing moved."""
+    if isinstance(control, Slider):
+        control.check(name, value)
+    elif isinstance(control, widgets.Dropdown):
+        check_choice(name, value, control.options)

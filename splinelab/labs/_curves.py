@@ -10,9 +10,10 @@ from ..models import CurveFit, CurveProblem
 from ..models.stages import side_by_side
 from ..plots.curves import closed_curve
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
-from ._controls import describe, lam_pair, log_slider, slider
+from ._controls import lam_pair, log_slider, slider
 from ._engine import Lab
 from ._screen import Screen
+from ._status import describe, lam_is
 
 
 class BothNorms(NamedTuple):
@@ -40,7 +41,7 @@ def curve(points: Any = None, lam: float | None = None, *, order: int = 2, block
     first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
     controls = {
         "lam": log_slider("λ", *first.lam_range, first.typical_lam if lam is None else lam),
-        "angle": slider("rotation (°)", 0, 90, 0, width=400),
+        "angle": slider("rotation (°)", 0, 90, 0, 1.0, width=400),
     }
     screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each coordinate alone")
     panels = [CurvePanel(screen, ax, first.points, title) for ax, title in zip(screen.axes, titles)]
@@ -57,7 +58,7 @@ def curve(points: Any = None, lam: float | None = None, *, order: int = 2, block
             f"ℓ{p}: {fit.complexity}, objective {fit.objective:.5g}, error {fit.error:.3g}"
             for p, fit in zip("21", fits)
         ]
-        return " · ".join([f"λ = {fits.invariant.lam:.3g}", *parts])
+        return " · ".join([lam_is(fits.invariant.lam), *parts])
 
     return Lab("curve", controls, steps, screen, draw, blocking=blocking)
 

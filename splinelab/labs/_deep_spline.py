@@ -7,11 +7,14 @@ import numpy as np
 
 from .. import datasets
 from ..inputs import as_labels
+from ..models.fit import counted
 from ..plots.maps import SIDES, activation_curves, plot_classes, window
 from ..plots.style import BLUE, ORANGE
-from ._controls import choice, given, log_slider, slider
+from ._controls import choice, log_slider, slider
 from ._engine import Lab
+from ._own_data import given
 from ._screen import Screen
+from ._status import lam_is
 
 DATASETS: dict[str, Any] = {"disc": datasets.disc, "moons": datasets.moons, "spirals": datasets.spirals}
 EPOCHS = 150
@@ -61,8 +64,24 @@ class TrainingPanels:
             curve.set_data(epochs, loss)
         X, y = self.test or (fit.samples[0], fit.problem.classes[fit.samples[1]])
         right = f"{np.mean(fit.predict(X) == y):.1%} right in {'testing' if self.test else 'training'}"
-        progress = f"epoch {fit.iterations}{fit.method.removeprefix('Adam')}"
-        return f"λ = {fit.lam:.3g} · {progress} · objective {fit.objective:.4g} · {fit.complexity} · {right}"
+        return f"{describe_training(fit)} · {right}"
+
+
+def describe_training(fit: Any) -> str:
+    """It names the weight decay too: with fixed activations, that is all that λ acts through."""
+    from ..nn.measures import splines
+
+    strength = f"{lam_is(fit.lam)}, μ = {fit.problem.weight_decay(fit.lam):g}"
+    progress = f"epoch {fit.iterations}{fit.method.removeprefix('Adam')}"
+    size = fit.complexity
+    if layers := splines(fit.network):
+        size = f"{counted(sum(layer.num_knots() for layer in layers), 'knot')}, {size}"
+    return f"{strength} · {progress} · objective {fit.objective:.4g} · {size}"
+
+
+def training_lab(name: str, *parts: Any, device: Any, blocking: bool) -> Lab:
+    """Training never proves that it has converged. It settles because its rate falls to 0."""
+    return Lab(name, *parts, ending=lambda fit: "settled", playback=True, blocking=blocking, device=str(device))
 
 
 def labelled_data(X: Any, y: Any, test: Any) -> dict[str, tuple[Any, Any, Any]]:
@@ -107,4 +126,4 @@ def deep_spline(
         knots.set_data(np.broadcast_to(x, values.shape)[bends], values[bends])
         return panels.draw(fit)
 
-    return Lab("deep_spline", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
+    return training_lab("deep_spline", controls, steps, screen, draw, device=device, blocking=blocking)

@@ -13,6 +13,7 @@ from ._controls import log_slider, slider
 from ._engine import Lab
 from ._relief import ReliefPanel
 from ._screen import Screen
+from ._status import exactly
 
 ACROSS = np.linspace(-1, 1, 801)
 NORMS = 1, 2, np.inf
@@ -27,10 +28,10 @@ class Fold(NamedTuple):
 def fold(*, blocking: bool = False) -> Lab:
     """f = (bend/2)·width·ln cosh(d/width) + (curve/2)·t², with d across the fold and t along it."""
     controls = {
-        "bend": slider("bend", -2, 2, 1.5, 0.05, width=215),
-        "width": log_slider("width", 0.02, 0.5, 0.2, width=215),
-        "angle": slider("angle", 0, 175, 160, 5, width=215),
-        "curve": slider("curve", -1, 1, 0, 0.05, width=215),
+        "bend": slider("bend", -2, 2, 1.5, 0.05, width=400),
+        "width": log_slider("width", 0.02, 0.5, 0.2),
+        "angle": slider("angle", 0, 175, 160, 5.0, width=400),
+        "curve": slider("curve", -1, 1, 0, 0.05, width=400),
     }
     mesh, rim = HexLattice(96, 0.025), np.linspace(0, 2 * np.pi, 100)
     screen = Screen(1.2, 1.3, 0.9)
@@ -63,7 +64,12 @@ def fold(*, blocking: bool = False) -> Lab:
             line.set_data(ACROSS, eigenvalue)
         for column, p in zip(columns, NORMS):
             column.set_height(sheet.htv[p])
-        settings = ", ".join(f"{name} {control.value:.3g}" for name, control in controls.items())
+        settings = ", ".join(f"{name} {exactly(control.value)}" for name, control in controls.items())
         return settings + " · HTV = {:.3f} (p = 1), {:.3f} (p = 2), {:.3f} (p = ∞)".format(*sheet.htv.values())
 
-    return Lab("fold", controls, steps, screen, draw, blocking=blocking)
+    def idle(bend: float, curve: float, **others: float) -> list[str]:
+        if bend:
+            return []
+        return ["width"] if curve else ["width", "angle"]
+
+    return Lab("fold", controls, steps, screen, draw, idle=idle, blocking=blocking)

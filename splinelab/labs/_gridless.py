@@ -9,10 +9,12 @@ from .. import datasets
 from ..models import BrokenLineFit, LipschitzProblem, TV2Problem
 from ..plots.curves import spline_curve
 from ..plots.style import GREEN
-from ._controls import describe, given, log_slider
+from ._controls import log_slider, rounded
 from ._engine import Lab
 from ._gtv import SplinePanel
+from ._own_data import given
 from ._screen import Screen
+from ._status import describe
 
 
 def _lab(name: str, first: BrokenLineFit, controls: dict[str, Any], steps: Any, blocking: bool) -> Lab:
@@ -23,7 +25,7 @@ def _lab(name: str, first: BrokenLineFit, controls: dict[str, Any], steps: Any, 
     def draw(fit: BrokenLineFit) -> str:
         panel.draw(fit)
         joined.set_data(*spline_curve(fit.joined))
-        return f"{describe(fit)} ({len(fit.joined.jumps)} if joined) · steepest slope {fit.lipschitz:.3g}"
+        return f"{describe(fit)} ({len(fit.joined.jumps):,} if joined) · steepest slope {fit.lipschitz:.3g}"
 
     return Lab(name, controls, steps, screen, draw, blocking=blocking)
 
@@ -35,7 +37,7 @@ def tv2(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: boo
     steepest, gentle = 1.1 * loosest.lipschitz or 1.0, 0.1 * (np.ptp(problem.y) or 1.0) / problem.span
     controls = {
         "lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam),
-        "max_slope": log_slider("slope limit", gentle, steepest, steepest),
+        "max_slope": log_slider("slope limit", gentle, steepest, rounded(steepest)),
     }
 
     def steps(previous: BrokenLineFit | None, lam: float, max_slope: float) -> Iterator[BrokenLineFit]:

@@ -11,9 +11,11 @@ from ..models import GridFit, GTVProblem
 from ..plots.curves import frame_samples, spline_curve
 from ..plots.style import BLUE, GREY, ORANGE, segments
 from ._admm import ADMMRun, rho_slider
-from ._controls import choice, describe, given, log_slider
+from ._controls import choice, log_slider
 from ._engine import Lab
+from ._own_data import given
 from ._screen import Screen
+from ._status import describe
 
 
 class SplinePanel:
@@ -75,7 +77,7 @@ def gtv(
     jumps.set(ylim=(-1.1, 1.1), ylabel="jump / largest jump", xlabel="x")
     jumps.axhline(0, color=GREY, linewidth=0.8)
     before = screen.line(jumps, color=BLUE, linewidth=2, label="ADMM")
-    after = screen.line(jumps, "-D", color=ORANGE, linewidth=1, markersize=5, markevery=(1, 3), label="sparse")
+    after = screen.line(jumps, "-D", color=ORANGE, linewidth=1, markersize=5, markevery=(1, 3), label="exact")
     jumps.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=2, frameon=False)
 
     def steps(previous: GridFit | None, lam: float, rho: float, order: int) -> Iterator[GridFit]:
@@ -91,7 +93,6 @@ def gtv(
             knots, sizes = shown.knot_offsets + shown.axis.shift, shown.jumps / largest
             line.set_data(segments(knots, knots), segments(0 * sizes, sizes))
         after.set_visible(fit is not admm.last)
-        count = fit.complexity if fit is admm.last else f"{len(admm.last.jumps)} → {fit.complexity}"
-        return f"λ = {fit.lam:.3g} · {admm.progress(fit)} · objective {fit.objective:.6g} · {count}"
+        return admm.describe(fit) + ("" if fit is admm.last else f" (ADMM stopped at {len(admm.last.jumps):,})")
 
     return Lab("gtv", controls, steps, screen, draw, playback=True, blocking=blocking)

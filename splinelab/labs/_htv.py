@@ -11,8 +11,9 @@ from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import ORANGE, padded
 from ..plots.surfaces import fold_strokes
 from ._admm import ADMMRun, rho_slider
-from ._controls import given, log_slider
+from ._controls import log_slider
 from ._engine import Lab
+from ._own_data import given
 from ._relief import ReliefPanel
 from ._screen import Screen
 
@@ -63,7 +64,6 @@ def htv(
         before = unsparsified[0] if unsparsified else fit
         removed.set_data(*fold_strokes(before.folds[fit.edge_jumps[before.edge_jumps != 0] == 0]))
         folds.set_data(*fold_strokes(fit.folds))
-        count = fit.complexity if before is fit else f"{len(before.jumps):,} → {fit.complexity}"
-        return f"λ = {fit.lam:.3g} · {admm.progress(fit)} · objective {fit.objective:.6g} · {count}"
+        return admm.describe(fit) + ("" if before is fit else f" ({len(before.jumps):,} before sparsifying)")
 
     return Lab("htv", controls, steps, screen, draw, playback=True, blocking=blocking)

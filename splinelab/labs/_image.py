@@ -10,9 +10,10 @@ from .. import datasets
 from ..models import ImageFit, ImageProblem
 from ..pictures import as_picture
 from ..spaces.pixels import pixel_centres
-from ._controls import choice, describe, log_slider, slider
+from ._controls import choice, log_slider, slider
 from ._engine import Lab
 from ._screen import Picture, Screen
+from ._status import describe
 
 TASKS = "denoise", "upscale ×4", "inpaint"
 CPU_SIDE, GPU_SIDE = 128, 512

@@ -10,9 +10,11 @@ from ..models import KernelRidgeProblem, LogisticProblem, SVMProblem
 from ..plots.curves import frame_samples
 from ..plots.maps import BANDS, plot_classes, window
 from ..plots.style import BLUE, GREY, ORANGE, padded, segments
-from ._controls import choice, describe, given, log_slider
+from ._controls import choice, log_slider, rounded
 from ._engine import Lab
+from ._own_data import given
 from ._screen import Screen
+from ._status import describe, exactly
 
 MODELS = "logistic", "linear SVM", "kernel SVM"
 
@@ -27,7 +29,7 @@ def classifier(
         raise ValueError(f"X must have 2 columns, got {points.shape[1]}")
     controls = {
         "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=330),
-        "width": log_slider("kernel width", width / 10, width * 10, float(f"{width:.1g}"), width=330),
+        "width": log_slider("kernel width", width / 10, width * 10, rounded(width, 1), width=330),
         "model": choice("model", MODELS, model, width=180),
     }
     screen, (grid, looks) = Screen(1.3, 1), window(points, 64)
@@ -45,9 +47,8 @@ def classifier(
         labels = first.classes[(signs > 0).astype(int)]
         if model == "logistic":
             return LogisticProblem(points, labels).steps(lam)
-        return SVMProblem(points, labels, kernel="gaussian" if model == "kernel SVM" else "linear", width=width).steps(
-            lam
-        )
+        kernel = "gaussian" if model == "kernel SVM" else "linear"
+        return SVMProblem(points, labels, kernel=kernel, width=width).steps(lam)
 
     def draw(fit: Any) -> str:
         margins, support = signs * fit(points), getattr(fit, "support", None)
@@ -56,7 +57,10 @@ def classifier(
         paid.set_data(margins, np.logaddexp(0, -margins) if support is None else np.maximum(1 - margins, 0))
         return f"{describe(fit)} · {np.mean(margins > 0):.0%} right in training"
 
-    return Lab("classifier", controls, steps, screen, draw, blocking=blocking)
+    def idle(model: str, **others: Any) -> list[str]:
+        return [] if model == "kernel SVM" else ["width"]
+
+    return Lab("classifier", controls, steps, screen, draw, idle=idle, blocking=blocking)
 
 
 def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: bool = False) -> Lab:
@@ -68,7 +72,7 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
     sites, grid = first.features.restore(offsets), first.features.restore(np.linspace(*padded(offsets, 0.05), 400))
     controls = {
         "lam": log_slider("λ", 1e-6, 100, lam, width=330),
-        "width": log_slider("kernel width", width / 20, width * 10, float(f"{width:.1g}"), width=330),
+        "width": log_slider("kernel width", width / 20, width * 10, rounded(width, 1), width=330),
         "kernel": choice("kernel", ("gaussian", "laplace"), "gaussian", width=180),
     }
     screen = Screen(1.6, 1)
@@ -86,6 +90,6 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
         curve.set_data(grid, fit(grid))
         largest = np.abs(fit.dual_coef).max()
         weights.set_data(segments(places, places), segments(0 * offsets, fit.dual_coef / (largest or 1.0)))
-        return f"{describe(fit)} of width {fit.kernel.width:.3g} · largest weight {largest:.3g}"
+        return f"{describe(fit)} of width {exactly(fit.kernel.width)} · largest weight {largest:.3g}"
 
     return Lab("kernel_ridge", controls, steps, screen, draw, blocking=blocking)

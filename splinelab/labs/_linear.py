@@ -12,9 +12,11 @@ from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..plots.curves import label_dates, plot_path, plot_samples
 from ..plots.style import BLUE, GREY, ORANGE, padded
 from ..positions import Axis
-from ._controls import describe, given, log_slider, slider
+from ._controls import log_slider, rounded, slider
 from ._engine import Lab
+from ._own_data import given
 from ._screen import Screen
+from ._status import lam_is, settled_if_converged
 
 
 class Pair(NamedTuple):
@@ -71,7 +73,7 @@ def ridge_lasso(X: Any = None, y: Any = None, lam: float | None = None, *, block
         parts = [
             f"{name}: objective {fit.objective:.4g}, {fit.complexity}" for name, fit in zip(("ridge", "LASSO"), fits)
         ]
-        return " · ".join([f"λ = {fits.ridge.lam:.3g}", *parts])
+        return " · ".join([lam_is(fits.ridge.lam), *parts])
 
     return Lab("ridge_lasso", controls, steps, screen, draw, blocking=blocking)
 
@@ -88,10 +90,11 @@ def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, 
         raise ValueError(f"X must have at least 2 columns, got {features}")
     gram = problem.A.T @ problem.A / samples
     curvature = float(np.linalg.norm(gram, 2)) or 1.0
+    lam = rounded(1e-3 * curvature, 1) if lam is None else lam
     controls = {
-        "lam": log_slider("λ", 1e-4 * curvature, curvature, 1e-3 * curvature if lam is None else lam, width=290),
-        "step": slider("step / limit", 0.02, 1.06, 0.5, 0.02, width=290),
-        "batch": slider("batch", max(samples // 40, 1), samples, samples, width=270),
+        "lam": log_slider("λ", 1e-4 * curvature, curvature, lam, width=270),
+        "step": slider("step / limit", 0.02, 1.06, 0.5, 0.02, width=300),
+        "batch": slider("batch", max(samples // 40, 1), samples, samples, width=250),
     }
     screen, free = Screen(1.2, 1), problem.solve(0).coef
     plane, decay = screen.axes
@@ -123,6 +126,12 @@ def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, 
         excess.set_data(
             np.arange(1, len(history) + 1), [each.objective / (best.objective or 1.0) - 1 for each in history]
         )
-        return describe(fit).rpartition(" · ")[0]
+        progress = f"pass {fit.iterations} of at most {passes}"
+        return f"{lam_is(fit.lam)} · {progress} · objective {fit.objective:.6g} (the minimum is {best.objective:.6g})"
 
-    return Lab("gradient_descent", controls, steps, screen, draw, playback=True, blocking=blocking)
+    def ending(fit: LinearFit) -> str:
+        rising = len(history) > 1 and fit.objective > history[-2].objective
+        exact_steps = controls["batch"].value == samples  # mini-batches also rise by chance
+        return "diverging" if rising and exact_steps and not fit.converged else settled_if_converged(fit)
+
+    return Lab("gradient_descent", controls, steps, screen, draw, ending=ending, playback=True, blocking=blocking)

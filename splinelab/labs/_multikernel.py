@@ -9,9 +9,11 @@ from .. import datasets
 from ..models import MultikernelFit, MultikernelProblem
 from ..plots.curves import frame_samples
 from ..plots.style import BLUE, ORANGE
-from ._controls import choice, describe, given, log_slider
+from ._controls import choice, log_slider
 from ._engine import Lab
+from ._own_data import given
 from ._screen import Screen
+from ._status import describe
 
 CHOICES = {"all ten": slice(None), "wide": slice(1, 2), "middle": slice(4, 5), "narrow": slice(7, 8)}
 

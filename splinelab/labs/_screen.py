@@ -14,6 +14,7 @@ from ..pictures import to_pil
 
 A = TypeVar("A", bound=Artist)
 WIDTH, HEIGHT = 900, 340  # pixels: with its controls, a lab fits JupyterLab on a 1280×720 projector
+CAPTION_POINTS = 10  # or less, if a caption would not fit
 
 
 class Picture(Artist):
@@ -61,6 +62,12 @@ class Screen:
         """Draw the background again, after a change to limits or labels."""
         self._background = None
 
+    def _set_caption(self, caption: str) -> None:
+        self._caption.set(text=caption, fontsize=CAPTION_POINTS)
+        if caption:
+            overflow = self._caption.get_window_extent().width / (0.96 * WIDTH)
+            self._caption.set_fontsize(CAPTION_POINTS / max(overflow, 1))
+
     def render(self, caption: str = "") -> bytes:
         if self._background is None:
             for artist in self._moving:  # matplotlib draws animated images even so
@@ -71,7 +78,7 @@ class Screen:
             self.figure.set_layout_engine("none")  # from now on the panels stay put
             self._background = self.canvas.copy_from_bbox(self.figure.bbox)
         self.canvas.restore_region(self._background)
-        self._caption.set_text(caption)
+        self._set_caption(caption)
         for artist in *self._moving, self._caption:
             self.figure.draw_artist(artist)
         pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())

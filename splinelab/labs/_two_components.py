@@ -8,9 +8,11 @@ from .. import datasets
 from ..models import HybridProblem, SparseSmoothProblem, SumFit
 from ..plots.curves import component_curves, frame_samples
 from ..plots.style import BLUE, GREEN, ORANGE, padded
-from ._controls import describe, given, lam_pair
+from ._controls import lam_pair
 from ._engine import Lab
+from ._own_data import given
 from ._screen import Screen
+from ._status import describe
 
 
 def _lab(name: str, kind: Any, x: Any, y: Any, lam: Any, blocking: bool, options: dict[str, Any]) -> Lab:

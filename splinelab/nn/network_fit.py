@@ -108,8 +108,11 @@ class NetworkProblem:
             return -log_expit(outputs * (2 * targets - 1))
         return -np.sum(log_softmax(outputs, axis=-1) * np.eye(len(self.classes))[targets.astype(int)], axis=-1)
 
+    def weight_decay(self, lam: Any) -> Any:
+        return lam / 10 if self.mu is None else self.mu
+
     def _training(self, lam: Any, seeds: Array, weights: Array) -> Training:
-        mu = lam / 10 if self.mu is None else self.mu
+        mu = self.weight_decay(lam)
         # Sorted, so that the order of the samples does not decide the batches.
         order = np.lexsort([self.targets, *self.inputs.T])
         data = self.inputs[order], self.targets[order]
