@@ -1,6 +1,22 @@
-"""Self-checks: `check(answer)` tries a student's function on a few cases and says what to look at."""
+"""Self-checks: `check(answer)` tries a student's function on general cases and says what to look at."""
 
-from . import _deep_splines, _electives, _gtv, _hessian, _images, _kernels, _linear, _start, _surfaces  # noqa: F401  (importing them fills EXERCISES)
-from ._check import EXERCISES, Verdict, check
+from . import (  # noqa: F401  (importing them fills EXERCISES)
+    _beyond,
+    _complexity,
+    _curves,
+    _deep_splines,
+    _gridless,
+    _gtv,
+    _hessian,
+    _images,
+    _kernels,
+    _linear,
+    _multikernel,
+    _start,
+    _surfaces,
+    _two_components,
+)
+from ._cases import EXERCISES
+from ._check import Verdict, check
 
 __all__ = ["EXERCISES", "Verdict", "check"]

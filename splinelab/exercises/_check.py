@@ -1,20 +1,18 @@
 """Run an answer against its cases."""
 
 import copy
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ._cases import EXERCISES, Case, cases_of
+from ._hints import hint_for_error, hint_for_results
 
-@dataclass(frozen=True)
-class Case:
-    arguments: tuple[Any, ...]
-    expected: Any
-    hint: str
-    slips: dict[str, Any] = field(default_factory=dict)  # a sharper hint for each result of a common mistake
-    tolerance: float = 1e-6
+MOST_SHOWN = 16  # entries of an array in a message
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,36 +20,31 @@ class Verdict:
     passed: bool
     message: str
 
+    def __bool__(self) -> bool:
+        return self.passed
+
     def __repr__(self) -> str:
         return self.message
-
-
-Cases = Callable[[], Iterator[Case]]
-EXERCISES: dict[str, Cases] = {}
-
-
-def exercise(cases: Cases) -> Cases:
-    """Register the cases for the student's function of the same name."""
-    EXERCISES[cases.__name__] = cases
-    return cases
-
-
-def _agree(got: Any, expected: Any, tolerance: float) -> bool:
-    if isinstance(expected, tuple):
-        same_length = isinstance(got, tuple | list | np.ndarray) and len(got) == len(expected)
-        return same_length and all(_agree(*pair, tolerance) for pair in zip(got, expected))
-    return np.shape(got) == np.shape(expected) and np.allclose(got, expected, tolerance, 1e-9)
 
 
 def _brief(value: Any) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_brief, value))})"
-    if not isinstance(value, np.ndarray | list | float | np.number):
+    if not isinstance(value, np.ndarray | float | np.generic):
         return repr(value)
     array = np.asarray(value)
-    if array.size > 9:
+    if array.size > MOST_SHOWN:
         return f"<array of shape {array.shape}>"
-    return " ".join(np.array2string(array, precision=4, separator=", ", suppress_small=True).split())
+    text = np.array2string(array, separator=", ", formatter={"float_kind": "{:.6g}".format, "int_kind": str})
+    return " ".join(text.split())
+
+
+def _result(answer: Callable[..., Any], case: Case) -> Any:
+    """What the answer returns, or the exception that it raises."""
+    try:
+        return answer(*copy.deepcopy(case.arguments))
+    except Exception as error:
+        return error
 
 
 def check(answer: Callable[..., Any]) -> Verdict:
@@ -59,17 +52,22 @@ def check(answer: Callable[..., Any]) -> Verdict:
     name = getattr(answer, "__name__", repr(answer))
     if name not in EXERCISES:
         raise ValueError(f"answer must be an exercise's function, under its given name, got {name}")
-    for case in EXERCISES[name]():
-        call = name + _brief(case.arguments)
-        try:
-            got = answer(*copy.deepcopy(case.arguments))
-            if got is None or got is Ellipsis:
-                return Verdict(False, f"Not attempted yet: {name} returns nothing.")
-            if _agree(got, case.expected, case.tolerance):
-                continue
-            hints = [hint for hint, slip in case.slips.items() if _agree(got, slip, case.tolerance)]
-            outcome = f"gave {_brief(got)}, expected {_brief(case.expected)}"
-        except Exception as error:
-            hints, outcome = [], f"raised {type(error).__name__}: {error}"
-        return Verdict(False, f"Not yet: {call} {outcome}.\nHint: {(hints or [case.hint])[0]}")
-    return Verdict(True, "Correct.")
+    cases = cases_of(name)
+    with redirect_stdout(io.StringIO()), np.errstate(all="ignore"):
+        results = [_result(answer, case) for case in cases]
+    failures = [(case, got) for case, got in zip(cases, results) if not case.agree(got, case.expected)]
+    if not failures:
+        return Verdict(True, "Correct.")
+
+    case, got = failures[0]
+    if got is Ellipsis:
+        return Verdict(False, f"Not attempted yet: {name} returns nothing.")
+    with np.errstate(all="ignore"):
+        _result(answer, case)  # again, so that the student sees what it prints for this case alone
+    if isinstance(got, Exception):
+        outcome = f"raised {type(got).__name__}: {str(got).rstrip('.')}"
+        hint = hint_for_error(answer, got)
+    else:
+        outcome = f"gave {_brief(got)}, expected {_brief(case.expected)}"
+        hint = hint_for_results(answer, cases, results)
+    return Verdict(False, f"Not yet: {name}{_brief(case.arguments)} {outcome}.\nHint: {hint or case.hint}")
