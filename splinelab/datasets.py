@@ -43,6 +43,12 @@ def three_waves(samples: int = 20, noise: float = 0.2, seed: int = 0) -> Dataset
     return _noisy(np.sort(rng.random(samples)), lambda x: cosines(x, 7) @ [1, 0, 0, -0.6, 0, 0, 0.4], noise, rng)
 
 
+def correlated_pair(samples: int = 40, noise: float = 0.3, seed: int = 0) -> Dataset:
+    """Two strongly correlated features, with the weights 2 and −1."""
+    rng = np.random.default_rng(seed)
+    return _noisy(rng.standard_normal((samples, 2)) @ [[1, 0.9], [0, 0.35]], lambda X: X @ [2, -1], noise, rng)
+
+
 def bent_line(samples: int = 40, noise: float = 0.05, seed: int = 0, outliers: int = 0) -> Dataset:
     """A line on [0, 1] that bends at 0.25, 0.5 and 0.75. Evenly spread `outliers` are too high by 1."""
     rng = np.random.default_rng(seed)

@@ -6,6 +6,8 @@ from typing import Any
 
 import nbformat
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
 
 def _read(chapter: Path, student: bool) -> Any:
     book = nbformat.read(chapter, 4)
@@ -23,6 +25,12 @@ def write_notebooks(chapters: list[Path], folder: Path, student: bool) -> int:
     return len(new)
 
 
+def _needs_a_kernel(output: Any) -> bool:
+    """A widget, unless it brings its own picture."""
+    kinds = output.get("data", {})
+    return WIDGET in kinds and "image/png" not in kinds
+
+
 def write_html(chapters: list[Path], folder: Path, student: bool) -> None:
     """Each lab appears as its saved picture. The pages load MathJax from the web to set the formulas."""
     from nbconvert import HTMLExporter
@@ -31,11 +39,12 @@ def write_html(chapters: list[Path], folder: Path, student: bool) -> None:
     exporter.log.setLevel("ERROR")  # or it reports each figure that has no alternative text
     for chapter in chapters:
         book = _read(chapter, student)
+        book.cells = [cell for cell in book.cells if "lab-check" not in cell.metadata.get("tags", [])]
         for cell in book.cells:
             if cell.cell_type == "markdown":
                 cell.source = re.sub(r"\]\((\w+)\.ipynb", r"](\1.html", cell.source)
-            for output in cell.get("outputs", []):
-                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+            if cell.cell_type == "code":
+                cell.outputs = [output for output in cell.outputs if not _needs_a_kernel(output)]
         page, _ = exporter.from_notebook_node(book, {"metadata": {"name": chapter.stem}})
         page = page.replace("No description has been provided for this image", "The figure that the code above draws")
         (folder / f"{chapter.stem}.html").write_text(page, encoding="utf-8")

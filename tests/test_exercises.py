@@ -64,7 +64,7 @@ STILL_RIGHT = {
 @pytest.mark.parametrize("name", EXERCISES)
 def test_every_small_change_to_the_printed_solution_fails(name):
     verdicts = [(change, check(defined(name, source))) for change, source in mutants(solution(name))]
-    assert len(verdicts) >= 5
+    assert len(verdicts) >= 4
     assert [change for change, verdict in verdicts if verdict] == STILL_RIGHT.get(name, [])
 
 

@@ -44,6 +44,5 @@ def large_coefficients(rng: Generator) -> Case:
         "A large negative coefficient counts too.": np.sum(a > threshold),
         "The largest coefficient may be negative: compare sizes.": np.sum(np.abs(a) > a.max() / 10),
     }
-    return Case(
-        (rng.permutation(a),), np.sum(a**2 > threshold**2), "Compare sizes with a tenth of the largest size.", slips
-    )
+    hint = "Compare sizes with a tenth of the largest size."
+    return Case((rng.permutation(a),), np.sum(a**2 > threshold**2), hint, slips)

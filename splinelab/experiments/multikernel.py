@@ -89,10 +89,10 @@ def compare(trials: int = 10, smallest_lam: float = 1e-9, cells: int = 1024) -> 
 
 
 if __name__ == "__main__":
-    print("| data | method | error (dB) | median | published | large coefficients | published |\n" + "|---" * 7 + "|")
+    print("| data | method | error (dB) | published | trials lost to multi gTV | large coefficients | published |")
+    print("|---" * 7 + "|")
     for name, results in compare().items():
-        for method, ours, published in zip(METHODS, results.transpose(1, 2, 0), PUBLISHED[name]):
-            errors = (
-                f"{ours[0].mean():.1f} ± {ours[0].std(ddof=1) / len(results) ** 0.5:.1f} | {np.median(ours[0]):.1f}"
-            )
-            print(f"| {name} | {method} | {errors} | {published[0]} | {ours[1].mean():.1f} | {published[1]} |")
+        for method, (errors, sizes), published in zip(METHODS, results.transpose(1, 2, 0), PUBLISHED[name]):
+            error = f"{errors.mean():.1f} ± {errors.std(ddof=1) / len(errors) ** 0.5:.1f}"
+            lost = np.sum(errors > results[:, -1, 0])
+            print(f"| {name} | {method} | {error} | {published[0]} | {lost} | {sizes.mean():.1f} | {published[1]} |")

@@ -32,12 +32,11 @@ def sparsify(
     controls = {"lam": log_slider("λ", *problem.lam_range, lam), "seed": slider("seed", 0, 20, 0)}
     screen, lines = Screen(1, 1), []
     before: list[SurfaceFit] = []
+    across, up = (problem.mesh.vertices if problem.mesh.boundary == "zero" else problem.points).T
     for ax, title in zip(screen.axes, ("the centre of the solution set", "after tilting")):
-        ax.plot(*problem.points.T, ".", color="black", markersize=3)
-        ax.set(
-            xlim=padded(problem.points[:, 0], 0.3), ylim=padded(problem.points[:, 1], 0.3), aspect="equal", title=title
-        )
+        ax.set(xlim=padded(across, 0.05), ylim=padded(up, 0.05), aspect="equal", title=title)
         lines.append(screen.line(ax, color=BLUE, linewidth=1))
+        screen.line(ax, ".", color="black", markersize=5).set_data(*problem.points.T)
 
     def steps(previous: SurfaceFit | None, lam: float, seed: int) -> Iterator[SurfaceFit]:
         for fit in problem.steps(lam, seed=seed):

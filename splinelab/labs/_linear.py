@@ -81,9 +81,7 @@ def ridge_lasso(X: Any = None, y: Any = None, lam: float | None = None, *, block
 def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
     """Sixty passes of gradient descent on ridge, drawn over the first two coefficients."""
     if not given(X=X, y=y):
-        rng = np.random.default_rng(0)
-        X = rng.standard_normal((40, 2)) @ [[1, 0.9], [0, 0.35]]
-        y = X @ [2, -1] + 0.3 * rng.standard_normal(40)
+        X, y, _ = datasets.correlated_pair()
     problem, passes = RidgeProblem(X, y), 60
     samples, features = problem.X.shape
     if features < 2:
