@@ -15,8 +15,8 @@ TOO_LONG_TO_REPEAT = "04", "06", "07", "10", "13"  # test_chapters.py checks the
 
 
 def move_every_control(notebook, lab):
-    """Each control ends away from where it began. Sliders go first, as a menu may grey them out."""
-    for index, slider in enumerate(lab.locator(".splinelab-slider").all()):
+    """Each control ends away from where it began. λ and the menus go last, as they may grey others out."""
+    for index, slider in enumerate(reversed(lab.locator(".splinelab-slider").all())):
         box, handle = slider.locator("input"), slider.locator(".noUi-handle")
         before = box.input_value()
         place = float(handle.get_attribute("aria-valuenow")) / float(handle.get_attribute("aria-valuemax"))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import datasets, nn
 from ..complexity import htv
@@ -75,7 +76,7 @@ def _pyramid_and_bump(points: Array) -> Array:
 
 
 def mesh_problems(samples: int, seed: int) -> dict[str, tuple[datasets.Dataset, float]]:
-    """Three surfaces, each with its λ."""
+    """Three surfaces, each with the smallest λ worth trying."""
     rng = np.random.default_rng(seed)
     points = rng.uniform(-1, 1, (samples, 2))
     bump = datasets.Dataset(points, _pyramid_and_bump(points) + 0.003 * rng.standard_normal(samples), _pyramid_and_bump)
@@ -83,15 +84,16 @@ def mesh_problems(samples: int, seed: int) -> dict[str, tuple[datasets.Dataset, 
     return {"planes": (planes, 3e-4), "pyramid and bump": (bump, 3e-4), "terrain": (terrain, 0.5)}
 
 
-def meshes(data: datasets.Dataset, lam: float, sizes: Sequence[int], seed: int) -> tuple[Array, Array, float]:
-    """Rows (vertices, test error) for uniform lattices and for the growing mesh, and the ratio of their vertices.
+def meshes(data: datasets.Dataset, lams: ArrayLike, sizes: Sequence[int], seed: int) -> tuple[Array, Array, float]:
+    """Rows (vertices, test error) for uniform lattices and for the growing mesh, and their `vertex_ratio`.
 
-    The ratio is taken where both reach the larger of their final errors. Lattices count only the vertices that
-    lie within the samples' bounding box, and use as many samples as the growing mesh does.
+    Each row has the least error that any of the `lams` reaches with so many vertices. Lattices count only the
+    vertices within the samples' bounding box, and use as many samples as the growing mesh does.
     """
     low, high = np.quantile(data.x, [0.03, 0.97], axis=0)
-    tests, used = np.random.default_rng(99).uniform(low, high, (20_000, 2)), len(data.y) * 4 // 5
+    tests = np.random.default_rng(99).uniform(low, high, (20_000, 2))
     wanted = data.truth(tests)
+    used = len(data.y) * 4 // 5
 
     def error(fit: Any) -> float:
         return float(np.sqrt(np.mean((fit(tests) - wanted) ** 2)))
@@ -99,14 +101,28 @@ def meshes(data: datasets.Dataset, lam: float, sizes: Sequence[int], seed: int) 
     uniform = []
     for size in sizes:
         lattice = HexLattice.covering(data.x, size)
-        fit = HTVProblem(data.x[:used], data.y[:used], mesh=lattice).solve(lam, sparsify=False, tol=1e-4)
+        fits = HTVProblem(data.x[:used], data.y[:used], mesh=lattice).path(lams, sparsify=False, tol=1e-4)
         inside = np.all((lattice.vertices >= data.x.min(axis=0)) & (lattice.vertices <= data.x.max(axis=0)), axis=1)
-        uniform.append((inside.sum(), error(fit)))
-    *rounds, _ = grow_mesh(data.x, data.y, lam, max_vertices=max(sizes) // 2, seed=seed, sparsify=False)
-    curves = np.array(uniform), np.array([(len(fit.mesh), error(fit)) for fit in rounds])
-    goal = max(curve[:, 1].min() for curve in curves)
-    needed = [np.interp(-np.log(goal), -np.log(np.minimum.accumulate(c[:, 1])), np.log(c[:, 0])) for c in curves]
-    return *curves, float(np.exp(needed[1] - needed[0]))
+        uniform.append((inside.sum(), min(map(error, fits))))
+    grown = []
+    for lam in np.atleast_1d(lams):
+        *rounds, _ = grow_mesh(data.x, data.y, lam, max_vertices=max(sizes) // 2, seed=seed, sparsify=False)
+        grown += [(len(fit.mesh), error(fit)) for fit in rounds]
+    curves = _records(uniform), _records(grown)
+    return *curves, vertex_ratio(*curves)
+
+
+def _records(rows: list[tuple[int, float]]) -> Array:
+    """The rows (vertices, error) that no smaller mesh beats."""
+    table = np.array(sorted(rows))
+    return table[table[:, 1] == np.minimum.accumulate(table[:, 1])]
+
+
+def vertex_ratio(uniform: Array, adaptive: Array, slack: float = 1.0) -> float:
+    """The adaptive mesh's vertices over the lattice's, at `slack` times the least error that both reach."""
+    goal = slack * max(uniform[-1, 1], adaptive[-1, 1])
+    needed = [np.interp(-np.log(goal), -np.log(curve[:, 1]), np.log(curve[:, 0])) for curve in (uniform, adaptive)]
+    return float(np.exp(needed[1] - needed[0]))
 
 
 def activations(dataset: Callable[..., datasets.Dataset], seeds: int) -> dict[str, tuple[Array, int, Any]]:
@@ -141,10 +157,11 @@ if __name__ == "__main__":
             datasets.shrunk(datasets.portrait()[110:302, 160:352], 3), 28, 800, seed
         ).items():
             print(f"  seed {seed}, {name}:", np.round(figures, 2), flush=True)
-    print("Vertices of the adaptive mesh over those of a lattice, at equal test error")
+    print("Vertices of the adaptive mesh over those of a lattice, at the least test error and at twice that")
     for seed in range(3):
         for name, (data, lam) in mesh_problems(10_000, seed).items():
-            print(f"  seed {seed}, {name}: {meshes(data, lam, [400, 1000, 2500, 6500], seed)[2]:.2f}", flush=True)
+            *curves, ratio = meshes(data, lam * np.array([1, 3, 10, 30]), [400, 1000, 2500, 6500], seed)
+            print(f"  seed {seed}, {name}: {ratio:.2f}, {vertex_ratio(*curves, slack=2):.2f}", flush=True)
     print("Test accuracy over ten training sets (quartiles), and stored parameters")
     for dataset in datasets.disc, datasets.spirals:
         for name, (right, count, _) in activations(dataset, 10).items():

@@ -68,7 +68,9 @@ def hybrid_curve(points: Any = None, lam: Any = None, *, blocking: bool = False)
     problem = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
     controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1)
     panel = CurvePanel(screen, screen.axes[0], problem.points, "")
-    screen.axes[0].legend(panel.knots, ["corner", "knot of an arc"], loc="center left", bbox_to_anchor=(1, 0.5))
+    screen.axes[0].legend(
+        panel.knots, ["knot of the polygon", "knot of the arcs"], loc="center left", bbox_to_anchor=(1, 0.5)
+    )
 
     def draw(fit: CurveFit) -> str:
         panel.draw(fit)
