@@ -160,8 +160,8 @@ if __name__ == "__main__":
     print("Vertices of the adaptive mesh over those of a lattice, at the least test error and at twice that")
     for seed in range(3):
         for name, (data, lam) in mesh_problems(10_000, seed).items():
-            *curves, ratio = meshes(data, lam * np.array([1, 3, 10, 30]), [400, 1000, 2500, 6500], seed)
-            print(f"  seed {seed}, {name}: {ratio:.2f}, {vertex_ratio(*curves, slack=2):.2f}", flush=True)
+            uniform, adaptive, ratio = meshes(data, lam * np.array([1, 3, 10, 30]), [400, 1000, 2500, 6500], seed)
+            print(f"  seed {seed}, {name}: {ratio:.2f}, {vertex_ratio(uniform, adaptive, slack=2):.2f}", flush=True)
     print("Test accuracy over ten training sets (quartiles), and stored parameters")
     for dataset in datasets.disc, datasets.spirals:
         for name, (right, count, _) in activations(dataset, 10).items():
