@@ -28,9 +28,9 @@ def classifier(
     if points.shape[1] != 2:
         raise ValueError(f"X must have 2 columns, got {points.shape[1]}")
     controls = {
-        "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=330),
-        "width": log_slider("kernel width", width / 10, width * 10, rounded(width, 1), width=330),
-        "model": choice("model", MODELS, model, width=180),
+        "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=320),
+        "width": log_slider("kernel width", width / 10, width * 10, rounded(width, 1), width=320),
+        "model": choice("model", MODELS, model, width=165),
     }
     screen, (grid, looks) = Screen(1.3, 1), window(points, 64)
     plane, losses = screen.axes
@@ -71,9 +71,9 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
     offsets, width = first.features.X[:, 0], first.kernel.width
     sites, grid = first.features.restore(offsets), first.features.restore(np.linspace(*padded(offsets, 0.05), 400))
     controls = {
-        "lam": log_slider("λ", 1e-6, 100, lam, width=330),
-        "width": log_slider("kernel width", width / 20, width * 10, rounded(width, 1), width=330),
-        "kernel": choice("kernel", ("gaussian", "laplace"), "gaussian", width=180),
+        "lam": log_slider("λ", 1e-6, 100, lam, width=320),
+        "width": log_slider("kernel width", width / 20, width * 10, rounded(width, 1), width=320),
+        "kernel": choice("kernel", ("gaussian", "laplace"), "gaussian", width=165),
     }
     screen = Screen(1.6, 1)
     ax, stems = screen.axes

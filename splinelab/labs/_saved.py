@@ -14,16 +14,18 @@ from IPython.display import display
 HINT = "This is a saved picture. To make the lab live, run the notebook in JupyterLab from the top down to this cell."
 QUIET_SECONDS = 1.0  # the picture follows the lab after this long at rest, so that it never competes with a drag
 
+# Each selector names its classes, and none asks what the whole notebook has: that would cost 25 ms in every frame.
 OUTPUT = ".jp-OutputArea-child"
 LIVE = ".splinelab-live:not(.jupyter-widgets-disconnected)"
 OUT_OF_REACH = ", ".join(f"[data-status={word}]" for word in ("unknown", "connecting", "disconnected", "dead"))
-NO_KERNEL = f".jp-NotebookPanel:has(.jp-Notebook-ExecutionIndicator:is({OUT_OF_REACH})) *"
-PICTURE_OUTPUT = f"{OUTPUT}:has(+ * .splinelab-hint)"
+NO_KERNEL = f".jp-NotebookPanel-toolbar:has(.jp-Notebook-ExecutionIndicator:is({OUT_OF_REACH})) ~ .jp-Notebook"
+PICTURE_OUTPUT = f"{OUTPUT}:has(+ {OUTPUT} .splinelab-hint)"
 HINT_OUTPUT = f"{OUTPUT}:has(.splinelab-hint)"
 STYLE = f"""<style>
-{PICTURE_OUTPUT}:has(+ * + * {LIVE}):not({NO_KERNEL}),
-{HINT_OUTPUT}:has(+ * {LIVE}):not({NO_KERNEL}),
-{HINT_OUTPUT} + :is(:not(:has({LIVE})), {NO_KERNEL}) {{ display: none }}
+{PICTURE_OUTPUT}:has(+ {OUTPUT} + {OUTPUT} {LIVE}):not({NO_KERNEL} {OUTPUT}),
+{HINT_OUTPUT}:has(+ {OUTPUT} {LIVE}):not({NO_KERNEL} {OUTPUT}),
+{HINT_OUTPUT} + {OUTPUT}:not(:has({LIVE})),
+{NO_KERNEL} {HINT_OUTPUT} + {OUTPUT} {{ display: none }}
 </style>"""
 
 
