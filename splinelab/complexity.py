@@ -1,14 +1,14 @@
 """sl.htv: the Hessian total variation of any model with two inputs, as a measure of its complexity."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .inputs import Array, as_floats
-from .models import ImageFit, SurfaceFit
+from .models import ImageFit, KernelFit, SurfaceFit
+from .quadrature import quadrature
 from .spaces import Mesh
 
 
@@ -25,32 +25,9 @@ def _on_mesh(mesh: Mesh, z: Array, box: Array | None) -> float:
     )
 
 
-def quadrature(function: Callable[[Array], Any], box: Array, p: float) -> Iterator[float]:
-    """∫‖Hessian‖ from second differences on ever finer grids, until it settles to 0.1%.
-
-    On a crease such an estimate settles too, but at a wrong value. Creases show in the integral of the squared
-    Hessian, which then doubles with each halving of the step.
-    """
-    previous = np.inf, np.inf
-    for cells in 24 * 2 ** np.arange(7):
-        steps = np.diff(box)[:, 0] / cells
-        ticks = box[:, :1] + steps[:, None] * np.arange(-0.5, cells + 1)
-        points = np.stack(np.meshgrid(*ticks, indexing="ij"), axis=-1).reshape(-1, 2)
-        f = as_floats("model's output", function(points))
-        if f.size != len(points):
-            raise ValueError(f"model must give one number for each point, got shape {f.shape} for {len(points)} points")
-        f = f.reshape(cells + 2, -1)
-        xx, yy = np.diff(f, 2, 0)[:, 1:-1] * steps[1] / steps[0], np.diff(f, 2, 1)[1:-1] * steps[0] / steps[1]
-        xy = (f[2:, 2:] - f[2:, :-2] - f[:-2, 2:] + f[:-2, :-2]) / 4
-        spread = np.hypot(xx - yy, 2 * xy)
-        value = float(np.linalg.norm([xx + yy + spread, xx + yy - spread], p, axis=0).sum() / 2)
-        energy = np.sum(xx**2 + yy**2 + 2 * xy**2) * cells**2
-        yield value
-        rounding = 1e-14 * np.abs(f).max() * cells**2
-        if value <= rounding or (abs(value - previous[0]) <= 3e-3 * value and energy < 1.05 * previous[1]):
-            return
-        previous = value, energy
-    raise ValueError("model has creases, or detail too fine for a grid of 1536², so quadrature would be wrong")
+def finest_detail(model: Any) -> float | None:
+    """A sum of Gaussians has no feature narrower than they are. Of other functions we know nothing."""
+    return model.kernel.width if isinstance(model, KernelFit) and model.kernel.name == "gaussian" else None
 
 
 def htv(model: Any, domain: ArrayLike | None = None, p: float = 1) -> float:
@@ -58,7 +35,7 @@ def htv(model: Any, domain: ArrayLike | None = None, p: float = 1) -> float:
 
     Exact, and the same for every p, for fits on a mesh (as far as the mesh reaches, which is the default domain) and
     for dense piecewise-linear networks. Any other function of points (M, 2) must be smooth, and is integrated to
-    about 0.1%.
+    about 0.1%. It is sampled at 768 points to a side, and more where it has detail; what lies between those is missed.
     """
     if not p >= 1:
         raise ValueError(f"p must be from 1 to inf, got {p}")
@@ -75,4 +52,4 @@ def htv(model: Any, domain: ArrayLike | None = None, p: float = 1) -> float:
         from .nn.regions import network_htv
 
         return network_htv(model, box, lambda function: deque(quadrature(function, box, p), maxlen=1).pop())
-    return deque(quadrature(model, box, p), maxlen=1).pop()
+    return deque(quadrature(model, box, p, finest_detail(model)), maxlen=1).pop()

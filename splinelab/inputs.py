@@ -75,6 +75,16 @@ def as_weights(weights: ArrayLike | None, count: int) -> Array:
     return array
 
 
+def weighted_samples(weights: ArrayLike | None, **columns: Any) -> tuple[Any, ...]:
+    """The weights, then the columns, without the samples of weight 0: those must not shape a grid or a mesh."""
+    if weights is None:
+        return None, *columns.values()
+    arrays = {name: np.atleast_1d(unwrap(name, column)) for name, column in columns.items()}
+    check_lengths(**arrays)
+    factors = as_weights(weights, len(next(iter(arrays.values()))))
+    return factors[factors > 0], *(array[factors > 0] for array in arrays.values())
+
+
 def as_number(name: str, value: Any, *, positive: bool = False) -> float:
     """One finite number that is at least 0, or above 0 if `positive`."""
     array = as_floats(name, value)

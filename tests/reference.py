@@ -84,3 +84,15 @@ def best_curve(points, lams, orders, norm=2):
         return optimum(H, y, sparse.vstack(Ls), 1.0)
     c = conic_minimiser(H, y, Ls, M)
     return np.sum((H @ c - y) ** 2) + sum(np.hypot(*(L @ c).reshape(2, -1)).sum() for L in Ls)
+
+
+def best_svm(X, signs, lam):
+    """The optimum of the linear SVM, with the columns standardised and the penalty rescaled to match."""
+    (M, D), spread = X.shape, X.std(axis=0)
+    A = signs[:, None] * np.column_stack([(X - X.mean(axis=0)) / spread, np.ones(M)])
+    ridge, one = np.append(lam / spread**2, 0), sparse.eye_array(M)
+    P = sparse.diags_array(np.append(ridge, np.zeros(M)), format="csc")
+    rows = sparse.block_array([[sparse.csr_array(-A), -one], [None, -one]], format="csc")
+    q, b = np.append(np.zeros(D + 1), np.ones(M)), np.append(-np.ones(M), np.zeros(M))
+    w = _solve(P, q, rows, b, [clarabel.NonnegativeConeT(2 * M)])[: D + 1]
+    return np.maximum(1 - A @ w, 0).sum() + ridge @ w**2 / 2

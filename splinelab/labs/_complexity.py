@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import datasets
-from ..complexity import htv, quadrature
+from ..complexity import htv
 from ..models import HTVProblem, KernelFit, KernelRidgeProblem
 from ..plots.raster import facet_colours, typical_slope
 from ..plots.style import BLUE, GREY, padded
+from ..quadrature import quadrature
 from ._controls import log_slider, rounded
 from ._engine import Lab
 from ._own_data import given
@@ -50,7 +51,7 @@ def complexity(points: Any = None, values: Any = None, lam: float = 0.01, *, blo
 
     def steps(previous: Measured | None, lam: float, width: float) -> Iterator[Measured]:
         fit = KernelRidgeProblem(points, values, width=width).solve(lam)
-        return (Measured(fit, estimate) for estimate in quadrature(fit, box, 1))
+        return (Measured(fit, estimate) for estimate in quadrature(fit, box, 1, detail=width))
 
     def draw(shown: Measured) -> str:
         z, (error, height) = shown.fit(mesh.vertices), place(*shown)

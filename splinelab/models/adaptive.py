@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..inputs import Array, as_count, as_points, as_vector, as_weights, check_lengths
+from ..inputs import Array, as_count
 from ..spaces.mesh import Mesh, check_spread
-from .htv import HTVProblem, SurfaceFit
+from .htv import HTVProblem, SurfaceFit, surface_samples
 from .problem import with_progress
 
 PATIENCE = 4  # rounds without a better validation error, before we stop
@@ -46,12 +46,12 @@ def grow_mesh(
     **options: Any,
 ) -> Iterator[AdaptiveFit]:
     """Yield the fit on each mesh, with a fifth of the samples held out; last, the best mesh with all the samples."""
-    sites, y = as_points("points", points).reshape(-1, 2), as_vector("values", values)
-    check_lengths(points=sites, values=y)
+    shares, sites, y = surface_samples(points, values, weights)
+    HTVProblem.check_options(options)
     check_spread("points", sites)
-    shares, limit = as_weights(weights, len(y)), as_count("max_vertices", max_vertices, 25)
+    limit = as_count("max_vertices", max_vertices, 25)
     deck = np.random.default_rng(seed).permutation(np.lexsort([y, *sites.T]))
-    held_out = np.isin(np.arange(len(y)), deck[shares[deck] > 0][4::5])
+    held_out = np.isin(np.arange(len(y)), deck[4::5])
     if not held_out.any():
         raise ValueError(f"points must hold at least 5 points, so that some can be held out, got {len(y)}")
     lam = HTVProblem(sites, y, weights=shares).choose_lam(seed) if lam is None else lam

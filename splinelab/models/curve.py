@@ -21,6 +21,10 @@ from .problem import Problem
 from .sampling import check_dictionary
 from .stages import side_by_side
 
+# Both are for data of length 1, on cells of width 1. Each point is then moved by at most 2^order times λ.
+VISIBLE_LAM = 1e-7  # the solver can start from here
+NEGLIGIBLE_LAM = 1e-14  # this changes the objective by less than rounding does, so it stands for 0
+
 
 def _as_rows(z: Array) -> Array:
     return np.stack([z.real, z.imag], axis=-1)
@@ -131,25 +135,24 @@ class CurveProblem(Problem[CurveFit]):
     def as_lam(self, lam: Any) -> Any:
         return as_pair("lam", lam) if len(self.grids) > 1 else as_number("lam", lam)
 
-    def _separately(self, A: Array, tol: float) -> Iterator[Iterate]:
+    def _separately(self, A: Array, lam: float, tol: float) -> Iterator[Iterate]:
         """The ℓ1 norm does not couple the coordinates."""
-        runs = [group_lasso(A, part + 0j, 1.0, len(self.grids), tol) for part in (self.b.real, self.b.imag)]
+        runs = [group_lasso(A, part + 0j, lam, len(self.grids), tol) for part in (self.b.real, self.b.imag)]
         for count, (x, y) in enumerate(side_by_side(*runs), 1):
             a, totals = x.c.real + 1j * y.c.real, (x.objective + y.objective, x.bound + y.bound)
             yield Iterate(a, a, a, *totals, x.converged and y.converged, count, x.method)
 
     def _steps(self, lam: Any, start: CurveFit | None, tol: float, seed: int) -> Iterator[CurveFit]:  # type: ignore[override]
-        # Beyond `enough` a component is certainly 0; far below it, rounding takes over.
-        enough = np.array([3 * np.linalg.norm(atoms, axis=0).max() for atoms in self.atoms])
-        floors = [10.0 ** (-7 - 0.6 * grid.order) for grid in self.grids]
-        prices = np.clip(np.divide(lam, self.scale), floors * enough, enough)
+        cell = np.sqrt(self.weights.mean()) * np.array([grid.spacing ** (grid.order - 1) for grid in self.grids])
+        wanted = np.maximum(np.divide(lam, self.scale), NEGLIGIBLE_LAM * cell)
+        boost = max((VISIBLE_LAM * cell / wanted).max(), 1)
+        enough = [3 * np.linalg.norm(atoms, axis=0).max() or 1.0 for atoms in self.atoms]  # to leave no knot
+        prices = np.minimum(boost * wanted, enough)
         A = np.hstack([atoms / price for atoms, price in zip(self.atoms, prices)])
-        if lam == 0 and self.grids[0].cells <= np.count_nonzero(self.weights):  # one least-squares fit, so no choice
-            a = np.linalg.lstsq(A, self.b)[0]
-            a, misfit = a * (np.abs(a) > 1e-9 * np.abs(a).max()), np.sum(np.abs(A @ a - self.b) ** 2)
-            states = iter([Iterate(a, a, a, misfit, misfit, True, 0, "least squares")])
+        if self.norm == 2:
+            states = group_lasso(A, self.b, 1 / boost, len(prices), tol)
         else:
-            states = group_lasso(A, self.b, 1.0, len(prices), tol) if self.norm == 2 else self._separately(A, tol)
+            states = self._separately(A, 1 / boost, tol)
         for state in states:
             jumps = self.scale * state.c.reshape(len(prices), -1) / prices[:, None]
             c = [matrix @ _as_rows(part) for matrix, part in zip(self.synthesis, jumps)]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import BSpline
 
-from ..inputs import Array, as_number, as_vector, as_weights, check_lengths
+from ..inputs import Array, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..positions import Axis
 from ..solvers import Iterate
 from ..solvers.broken_line import broken_line, twice_summed
@@ -60,6 +60,7 @@ class _GridlessProblem(Problem[BrokenLineFit]):
     """The solvers see distinct x in [0, 1], weights with mean 1, and y with mean 0 and variance 1."""
 
     def __init__(self, x: ArrayLike, y: ArrayLike, *, weights: ArrayLike | None = None) -> None:
+        weights, x, y = weighted_samples(weights, x=x, y=y)
         self.axis, self.y = Axis(x), as_vector("y", y)
         self.x = as_vector("x", self.axis.offsets(x))
         check_lengths(x=self.x, y=self.y)
@@ -116,6 +117,9 @@ class TV2Problem(_GridlessProblem):
     ) -> None:
         self.max_slope = np.inf if max_slope in (None, np.inf) else as_number("max_slope", max_slope)
         super().__init__(x, y, weights=weights)
+
+    def _can_start_from(self, fit: BrokenLineFit) -> bool:
+        return isinstance(fit, BrokenLineFit) and len(fit.state.c) == len(self.distinct)
 
     def _line(self) -> tuple[Array, float]:
         """The best straight line within the slope limit, and a λ from which on it is the solution."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack, solve_triangular
 
-from ..inputs import Array, as_number, as_weights, check_choice
+from ..inputs import Array, as_number, check_choice
 from ..solvers import Iterate, Objective, active_set, admm, nnls_guess, simplex
 from ..solvers.admm import RHO_PER_LAM
 from ..solvers.interior_point import follow_path, start_point
@@ -31,6 +31,8 @@ class GridFit(SplineFit):
 class GTVProblem(Problem[GridFit]):
     """The solvers work in units of one cell, where L is the plain difference Δ^N."""
 
+    methods = {"exact": (), "admm": ("rho",)}
+
     def __init__(
         self,
         x: ArrayLike | FourierSamples,
@@ -41,17 +43,17 @@ class GTVProblem(Problem[GridFit]):
         domain: ArrayLike | None = None,
         weights: ArrayLike | None = None,
     ) -> None:
-        self.sampling = Sampling(x, y, cells, domain)
+        self.sampling = Sampling(x, y, cells, domain, weights)
         self.y, self.grid = self.sampling.y, self.sampling.grid(order)
-        self._prepare(as_weights(weights, len(self.y)))
+        self._prepare(self.sampling.weights)
 
     def _prepare(self, weights: Array) -> None:
-        grid, root = self.grid, np.sqrt(weights)
+        grid, root = self.grid, np.sqrt(weights / weights.mean())
         self.weights, self.H = weights, grid.H(self.sampling.x)
         self._weighted_H = (self.H * root[:, None]).tocsr()
         self.trend = polynomial_trend(self._weighted_H, grid, root * self.y)
         self._cell = grid.spacing ** (grid.order - 1)  # turns jumps into differences of coefficients
-        self.unit = self.trend.scale * self._cell  # the caller's λ for the solver's 1
+        self.unit = self.trend.scale * self._cell * weights.mean()  # the caller's λ for the solver's 1
 
         H, y, self._misfit = self._compressed()
         self.A, self.b = polynomial_trend(H, grid, y).remove_from_atoms(grid.dictionary(H) / self._cell), y
@@ -85,7 +87,7 @@ class GTVProblem(Problem[GridFit]):
 
     def default_rho(self, lam: float) -> float:
         """ADMM's ρ in the caller's units: λ over the size that we expect of a jump."""
-        return self._rho(max(lam / self.unit, 1e-9)) * self._cell**2
+        return self._rho(max(lam / self.unit, 1e-9)) * self._cell**2 * self.weights.mean()
 
     def _rho(self, lam: float) -> float:
         return RHO_PER_LAM * lam * (self.grid.cells / 50) ** (self.grid.order - 1)
@@ -119,19 +121,21 @@ class GTVProblem(Problem[GridFit]):
         rho: float | None = None,
         sparsify: bool | str = True,
     ) -> Iterator[GridFit]:
-        check_choice("method", method, ("exact", "admm"))
         check_choice("sparsify", sparsify, (True, False, "simplex"))
         scaled, warm = lam / self.unit, self._warm_start(start)
         if method == "exact":
             states = self._exact(scaled, tol, warm)
         else:
             rho = self.default_rho(lam) if rho is None else as_number("rho", rho, positive=True)
-            states = admm(self.objective, max(scaled, 1e-9), rho / self._cell**2, tol, warm)
+            states = admm(self.objective, max(scaled, 1e-9), rho / self._cell**2 / self.weights.mean(), tol, warm)
             if sparsify == "simplex":
                 states = then_sparsify(states, lambda state: [simplex(self.objective, scaled, state, tol)])
             elif sparsify:
                 states = then_sparsify(states, lambda state: self._exact(scaled, tol, state))
         return (self._fit(lam, state) for state in states)
+
+    def _can_start_from(self, fit: GridFit) -> bool:
+        return isinstance(fit, GridFit) and self.grid.cells in (fit.grid.cells, 2 * fit.grid.cells)
 
     def _warm_start(self, fit: GridFit | None) -> Iterate | None:
         """A fit on this grid, or on the one with half as many cells."""
@@ -145,9 +149,8 @@ class GTVProblem(Problem[GridFit]):
         scale = self.trend.scale
         coefficients = scale * state.c + self.grid.null_space @ self.trend.coef
         spline = self.sampling.spline(self.grid, coefficients, scale * state.jumps / self._cell)
-        return GridFit(
-            lam, scale**2 * state.objective, state, **vars(spline), grid=self.grid, coefficients=coefficients
-        )
+        value = self.weights.mean() * scale**2 * state.objective
+        return GridFit(lam, value, state, **vars(spline), grid=self.grid, coefficients=coefficients)
 
     def simplex(self, fit: GridFit) -> GridFit:
         """The thesis's linear program: a sparse spline with the same measurements as `fit`."""

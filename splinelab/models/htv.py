@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import solvers
-from ..inputs import Array, as_number, as_points, as_vector, as_weights, check_choice, check_lengths
+from ..inputs import Array, as_number, as_points, as_vector, as_weights, check_choice, check_lengths, weighted_samples
 from ..solvers import Iterate, Objective
 from ..solvers.admm import RHO_PER_LAM
 from ..solvers.simplex import check_simplex_size
@@ -62,6 +62,13 @@ class SurfaceFit(Fit):
         return plot_surface(self, ax)
 
 
+def surface_samples(points: ArrayLike, values: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array, Array]:
+    """The weights, points and values of the samples that count."""
+    sites, y = as_points("points", points).reshape(-1, 2), as_vector("values", values)
+    check_lengths(points=sites, values=y)
+    return weighted_samples(as_weights(weights, len(y)), points=sites, values=y)
+
+
 def _check_factorisable(mesh: Mesh | None) -> None:
     if isinstance(mesh, Mesh) and len(mesh) > MAX_FACTOR_VERTICES:
         limit = f"it has {len(mesh):,} vertices, and the limit is {MAX_FACTOR_VERTICES:,}"
@@ -70,14 +77,16 @@ def _check_factorisable(mesh: Mesh | None) -> None:
 
 class HTVProblem(Problem[SurfaceFit]):
     quick = {"sparsify": False, "tol": 1e-2}
+    methods = {"exact": (), "admm": ("rho",), "primal_dual": ("device",)}
 
     def __init__(
         self, points: ArrayLike, values: ArrayLike, *, mesh: Mesh | None = None, weights: ArrayLike | None = None
     ) -> None:
-        self.points, self.y = as_points("points", points).reshape(-1, 2), as_vector("values", values)
-        check_lengths(points=self.points, values=self.y)
+        weights, self.points, self.y = surface_samples(points, values, weights)
         if mesh is None:
-            mesh = HexLattice.covering(self.points, int(np.clip(3 * len(self.y), 1500, 20_000)))
+            mesh = HexLattice.covering(
+                self.points, int(np.clip(3 * len(np.unique(self.points @ [1, 1j])), 1500, 20_000))
+            )
         if not isinstance(mesh, Mesh):
             raise ValueError(f"mesh must be a Mesh or a HexLattice, got {type(mesh).__name__}")
         if len(mesh) > MAX_VERTICES:
@@ -89,15 +98,16 @@ class HTVProblem(Problem[SurfaceFit]):
         self.mesh, self.H = mesh, mesh.H(self.points)
         if not (mesh.L.shape[0] and mesh.unknowns.any()):
             raise ValueError("mesh has no edge that can fold")
-        self._prepare(as_weights(weights, len(self.y)))
+        self._prepare(weights)
 
     def _prepare(self, weights: Array) -> None:
-        mesh, root = self.mesh, np.sqrt(weights)
+        mesh, root = self.mesh, np.sqrt(weights / weights.mean())
         H, L = (self.H * root[:, None]).tocsr(), mesh.L
         if mesh.boundary == "zero":
             H, L = H[:, mesh.unknowns], L[:, mesh.unknowns]
         self.weights = weights
         self.trend = Trend(H @ mesh.null_space, root * self.y, "points with a weight above 0 are collinear")
+        self.unit = self.trend.scale * weights.mean()  # the caller's λ for the solver's 1
         self.objective = Objective(H, self.trend.rest, L)
         self._plane = np.zeros(len(mesh))
         self._plane[mesh.unknowns] = mesh.null_space @ self.trend.coef
@@ -113,12 +123,18 @@ class HTVProblem(Problem[SurfaceFit]):
     def lam_range(self) -> tuple[float, float]:
         """The upper end is enough to leave no fold; somewhat less may do."""
         _check_factorisable(self.mesh)
-        high = self.trend.scale * (np.abs(self.objective.flat_dual).max() or 1.0)
-        return 2e-3 * min(self.trend.scale * np.sqrt(self.weights.mean()), high), high
+        high = self.unit * (np.abs(self.objective.flat_dual).max() or 1.0)
+        return 2e-3 * min(self.unit, high), high
+
+    def _scaled(self, lam: float) -> float:
+        return max(lam / self.unit, LAM_FLOOR)
+
+    def _can_start_from(self, fit: SurfaceFit) -> bool:
+        return isinstance(fit, SurfaceFit) and len(fit.edge_jumps) == self.mesh.L.shape[0]
 
     def default_rho(self, lam: float) -> float:
         """ADMM's ρ: λ over the size that we expect of a fold."""
-        return RHO_PER_LAM * max(lam / self.trend.scale, LAM_FLOOR)
+        return RHO_PER_LAM * self._scaled(lam) * self.weights.mean()
 
     def tolerance(self, options: dict[str, Any]) -> float:
         return 1e-3 if options.get("method") == "primal_dual" else 1e-6
@@ -130,7 +146,9 @@ class HTVProblem(Problem[SurfaceFit]):
         from ..solvers.primal_dual import PrimalDual
 
         used, vertices = self.weights > 0, self.mesh.vertices[self.mesh.unknowns]
-        guess = (self.trend.rest[used] / np.sqrt(self.weights[used]))[KDTree(self.points[used]).query(vertices)[1]]
+        guess = (self.trend.rest[used] / np.sqrt(self.weights[used] / self.weights.mean()))[
+            KDTree(self.points[used]).query(vertices)[1]
+        ]
         sigma = 2.3 * lam * max(len(vertices) / used.sum(), 1) ** 0.4
         for state in PrimalDual(self.objective, self.mesh.stiffness, device).steps(lam, sigma, guess, tol, start):
             yield replace(state, c=state.c.cpu().numpy(), jumps=state.jumps.cpu().numpy())
@@ -146,17 +164,16 @@ class HTVProblem(Problem[SurfaceFit]):
         sparsify: bool | str | None = None,
         device: Any = None,
     ) -> Iterator[SurfaceFit]:
-        check_choice("method", method, ("exact", "admm", "primal_dual"))
         sparsify = method != "primal_dual" if sparsify is None else sparsify
         check_choice("sparsify", sparsify, (True, False, "simplex"))
         if sparsify or method != "primal_dual":
             _check_factorisable(self.mesh)
-        objective, scaled = self.objective, max(lam / self.trend.scale, LAM_FLOOR)
+        objective, scaled = self.objective, self._scaled(lam)
         if method == "primal_dual":
             states = self._primal_dual(scaled, tol, start.state if start else None, device)
         elif method == "admm":
             rho = self.default_rho(lam) if rho is None else as_number("rho", rho, positive=True)
-            states = solvers.admm(objective, scaled, rho, tol, start.state if start else None)
+            states = solvers.admm(objective, scaled, rho / self.weights.mean(), tol, start.state if start else None)
         else:  # leave most of the tolerance for sparsifying to spend
             states = solvers.interior_point(objective, scaled, tol / 4 if sparsify else tol)
         if sparsify == "simplex":
@@ -169,17 +186,15 @@ class HTVProblem(Problem[SurfaceFit]):
     def _fit(self, lam: float, state: Iterate) -> SurfaceFit:
         scale, coefficients = self.trend.scale, self._plane.copy()
         coefficients[self.mesh.unknowns] += scale * state.c
-        value = state.objective if lam / scale >= LAM_FLOOR else self.objective(state.c, lam / scale)
+        value = state.objective if lam / self.unit >= LAM_FLOOR else self.objective(state.c, lam / self.unit)
         samples = self.points, self.y
         return SurfaceFit(
-            lam, scale**2 * value, state, self.mesh, coefficients, scale * state.jumps, self._slope, samples
+            lam, self.unit * scale * value, state, self.mesh, coefficients, scale * state.jumps, self._slope, samples
         )
 
     def simplex(self, fit: SurfaceFit) -> SurfaceFit:
         """The thesis's linear program: a sparse surface with the same values at the samples as `fit`."""
-        return self._fit(
-            fit.lam, solvers.simplex(self.objective, max(fit.lam / self.trend.scale, LAM_FLOOR), fit.state)
-        )
+        return self._fit(fit.lam, solvers.simplex(self.objective, self._scaled(fit.lam), fit.state))
 
 
 def fit_htv(

@@ -166,6 +166,13 @@ class ImageProblem(Problem[ImageFit]):
         value, none = float(np.sum((H @ c - y) ** 2)), np.zeros(self.objective.L.shape[0])
         return Iterate(c, none, none, value, value, True, 0, "least squares")
 
+    def _can_start_from(self, fit: ImageFit) -> bool:
+        return (
+            isinstance(fit, ImageFit)
+            and fit.state.jumps.shape[0] == self.objective.L.shape[0]
+            and (fit.state.c.shape[1:] == self.objective.y.shape[1:])
+        )
+
     def _steps(self, lam: float, start: ImageFit | None, tol: float, seed: int) -> Iterator[ImageFit]:  # type: ignore[override]
         scaled = max(lam / self.scale, LAM_FLOOR)
         # No bend pays for itself here: to move a pixel by 1 costs a penalty of more than 1/(width + height)².

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack
 
 from ..inputs import (
     Array,
@@ -14,11 +13,11 @@ from ..inputs import (
     as_number,
     as_vector,
     as_weights,
-    check_choice,
     check_lengths,
 )
 from ..positions import Features
 from ..solvers import Iterate, gradient_descent, lasso_steps, soft_threshold
+from ..solvers.dense import ridge_weights
 from ..solvers.objective import within
 from .fit import Fit
 from .problem import Problem
@@ -48,6 +47,7 @@ class _LinearProblem(Problem[LinearFit]):
     """Times 2M, the objective is ‖Aw − b‖² + 2Mλ·penalty(w), with A and b the centred X and y."""
 
     degree: int  # of the penalty: scaling w by t scales it by t**degree
+    methods = {"exact": (), "gradient": ("step", "batch_size")}
 
     def __init__(self, X: ArrayLike, y: ArrayLike, *, intercept: bool = True, weights: ArrayLike | None = None) -> None:
         self.features, self.y, self.intercept = Features(X), as_vector("y", y), intercept
@@ -75,6 +75,9 @@ class _LinearProblem(Problem[LinearFit]):
     def sites(self) -> Array:
         return self.X
 
+    def _can_start_from(self, fit: LinearFit) -> bool:
+        return isinstance(fit, LinearFit) and len(fit.coef) == self.X.shape[1]
+
     def curvature(self, lam: float, batch_size: int) -> float:
         """Gradient descent is stable for steps below 2 over this. Small batches are more sharply curved."""
         A, M = self.A, len(self.b)
@@ -94,14 +97,11 @@ class _LinearProblem(Problem[LinearFit]):
         step: float | None = None,
         batch_size: int | None = None,
     ) -> Iterator[LinearFit]:
-        check_choice("method", method, ("exact", "gradient"))
         warm = start.state if start else None
         if method == "gradient":
             states = self._descend(lam / self.unit, tol, warm, step, batch_size, seed)
-        elif step is None and batch_size is None:
-            states = self._exact(lam / self.unit, tol, warm)
         else:
-            raise ValueError("step and batch_size need method='gradient'")
+            states = self._exact(lam / self.unit, tol, warm)
         for state in states:
             coef, objective = self.trend.scale * state.c, self.trend.scale**2 * state.objective / (2 * len(self.b))
             yield LinearFit(
@@ -147,15 +147,7 @@ class RidgeProblem(_LinearProblem):
 
     def _exact(self, lam: float, tol: float, start: Iterate | None) -> Iterator[Iterate]:
         A, b = self.A, self.b
-        if lam > 1e-8 * np.vdot(A, A):  # well conditioned: the normal equations, in the smaller dimension
-            tall = len(A) >= A.shape[1]
-            gram = A.T @ A if tall else A @ A.T
-            solution = lapack.dposv(gram + lam * np.eye(len(gram)), b @ A if tall else b)[1]
-            w = solution if tall else solution @ A
-        else:
-            U, singular, Vt = np.linalg.svd(A, full_matrices=False)
-            real = singular > np.finfo(float).eps * max(A.shape) * singular[0]
-            w = (b @ U[:, real] * singular[real] / (singular[real] ** 2 + lam)) @ Vt[real]
+        w = ridge_weights(A, b, lam)
         value = float(np.sum((A @ w - b) ** 2) + lam * (w @ w))
         yield Iterate(w, w, 2 * lam * w, value, value, True, 1, "closed form")
 

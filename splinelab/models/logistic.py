@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import entr, expit, log_expit
+from scipy.special import expit, log_expit
 
 from ..inputs import Array
 from ..positions import Features
-from ..solvers import Iterate
+from ..solvers.dense import row_space
+from ..solvers.newton import logistic_newton
 from .classifier import Classifier, ClassifierProblem
 from .fit import Fit, counted
 
@@ -38,54 +39,41 @@ class LogisticFit(Classifier, Fit):
 
 
 class LogisticProblem(ClassifierProblem[LogisticFit]):
+    """Newton's method works in the span of the samples, so repeated columns and wide tables cost it nothing."""
+
     def __init__(self, X: ArrayLike, y: ArrayLike, *, intercept: bool = True, weights: ArrayLike | None = None) -> None:
         super().__init__(X, y, intercept, weights)
-        self.centre = self.features.X.mean(axis=0) * intercept
-        centred = self.features.X - self.centre
+        X = self.features.X
+        sample = X[self.weights.argmax()]  # via one sample, so that a constant column becomes exactly 0
+        self.centre = (sample + np.average(X - sample, axis=0, weights=self.weights)) * intercept
+        centred = X - self.centre
+        self.sizes = self.weights @ centred**2
+        self.basis = row_space(centred[self.weights > 0])
+        columns = centred if self.basis is None else centred @ self.basis
         # Signed rows, so that A @ w lists the margins. The last column belongs to the intercept.
-        self.A = self.y[:, None] * (np.column_stack([centred, np.ones(len(centred))]) if intercept else centred)
-        self.sizes = np.einsum("md,md->d", centred, centred)
+        self.A = self.y[:, None] * (np.column_stack([columns, np.ones(len(X))]) if intercept else columns)
 
     def errors(self, fit: LogisticFit) -> Array:
         return -log_expit(self.A @ fit.state.c)
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        sizes = self.sizes[self.sizes > 0] * self.weights.mean() if self.sizes.any() else np.ones(1)
+        sizes = self.sizes[self.sizes > 0] if self.sizes.any() else np.ones(1)
         return 1e-6 * sizes.min(), 10 * sizes.max()
 
+    def _can_start_from(self, fit: LogisticFit) -> bool:
+        return isinstance(fit, LogisticFit) and len(fit.state.c) == self.A.shape[1]
+
     def _steps(self, lam: float, start: LogisticFit | None, tol: float, seed: int) -> Iterator[LogisticFit]:  # type: ignore[override]
-        A, weights, D = self.A, self.weights, len(self.centre)
-        ridge = np.append(np.maximum(lam, 1e-14 * self.sizes + 1e-200), np.zeros(int(self.intercept)))
-
-        def cost(w: Array) -> float:
-            return float(ridge @ w**2 / 2 - weights @ log_expit(A @ w))
-
-        w = start.state.c if start else np.zeros(A.shape[1])
-        value = cost(w)
-        for count in range(1, 200):
-            margins = A @ w
-            if lam == 0 and margins[weights > 0].min() > 0:
+        D = self.A.shape[1] - self.intercept
+        ridge = np.where(np.arange(self.A.shape[1]) < D, lam, 0.0)
+        samples = self.features.X, self.y > 0
+        for state in logistic_newton(self.A, self.weights, ridge, tol, start.state.c if start else None):
+            if lam == 0 and (self.A @ state.c)[self.weights > 0].min() > 0:
                 raise ValueError("lam must be above 0 for classes that a plane separates: no minimiser exists")
-            wrong = expit(-margins)  # the probability given to the other label
-            curvature = wrong * (1 - wrong)
-            hessian = (A.T * (weights * curvature)) @ A + np.diag(ridge)
-            step = np.linalg.solve(hessian, (weights * wrong) @ A - ridge * w)
-            # What Newton predicts for these probabilities is a feasible point of the dual.
-            dual = wrong - curvature * (A @ step)
-            pull = ((weights * dual.clip(0, 1)) @ A)[:D]
-            bound = float(weights @ (entr(dual.clip(0, 1)) + entr(1 - dual.clip(0, 1))) - pull**2 @ (0.5 / ridge[:D]))
-            bound = max(bound, 0) * bool(np.abs(dual - dual.clip(0, 1)).max() < 1e-12)
-            length = 1.0
-            while (lower := cost(w + length * step)) > value and length > 1e-8:
-                length /= 2
-            converged = value - bound <= tol * bound  # before the step, which then makes w accurate too
-            w, value = w + length * step, lower
-            state = Iterate(w, w, dual, value, bound, converged, count, "Newton")
-            intercept, samples = float(w[D:].sum() - self.centre @ w[:D]), (self.features.X, self.y > 0)
-            yield LogisticFit(lam, value, state, w[:D], intercept, self.classes, self.features, samples)
-            if state.converged:
-                return
+            coef = state.c[:D] if self.basis is None else self.basis @ state.c[:D]
+            intercept = float(state.c[D:].sum() - self.centre @ coef)
+            yield LogisticFit(lam, state.objective, state, coef, intercept, self.classes, self.features, samples)
 
 
 def fit_logistic(

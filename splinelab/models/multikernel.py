@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..inputs import Array, as_count, as_number, as_vector, as_weights, check_lengths
+from ..inputs import Array, as_count, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..positions import Axis
 from ..solvers import lasso_steps
 from ..spaces.kernels import super_exponential
@@ -67,6 +67,7 @@ class MultikernelProblem(Problem[MultikernelFit]):
         intercept: bool = True,
         weights: ArrayLike | None = None,
     ) -> None:
+        weights, x, y = weighted_samples(weights, x=x, y=y)
         self.axis, self.y, self.intercept = Axis(x), as_vector("y", y), intercept
         self.x, self.alpha = as_vector("x", self.axis.offsets(x)), as_number("alpha", alpha, positive=True)
         check_lengths(x=self.x, y=self.y)
@@ -99,6 +100,9 @@ class MultikernelProblem(Problem[MultikernelFit]):
     def lam_range(self) -> tuple[float, float]:
         high = 2 * np.abs(self.b @ self.A).max() * self.trend.scale or 1.0
         return 1e-4 * high, high
+
+    def _can_start_from(self, fit: MultikernelFit) -> bool:
+        return isinstance(fit, MultikernelFit) and len(fit.state.c) == self.G.shape[1]
 
     def _steps(self, lam: float, start: MultikernelFit | None, tol: float, seed: int) -> Iterator[MultikernelFit]:  # type: ignore[override]
         scale = self.trend.scale

@@ -1,17 +1,19 @@
 """What all models share: scale the data once, then solve for one λ, for a path, or by cross-validation."""
 
 import copy
+import inspect
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..inputs import Array, as_count, as_floats, as_number
-from .fit import ConvergenceWarning, Fit
+from ..inputs import Array, as_count, as_floats, as_number, check_choice
+from .fit import ConvergenceWarning, Fit, counted
 from .trend import Trend
 from .validation import cross_validate
 
@@ -31,6 +33,12 @@ def with_progress(fits: Iterator[F]) -> Iterator[F]:
                     yield fit
 
 
+@cache
+def _options_of(steps: Callable[..., Any]) -> list[str]:
+    own = [name for name, each in inspect.signature(steps).parameters.items() if each.default is not each.empty]
+    return ["tol", "max_iter", "seed", *own]
+
+
 class Problem(Generic[F]):
     """A model with its data. Subclasses fill in the methods that raise NotImplementedError."""
 
@@ -38,6 +46,7 @@ class Problem(Generic[F]):
     weights: Array
     trend: Trend
     quick: dict[str, Any] = {}  # options that save time where only the predictions matter
+    methods: dict[str, tuple[str, ...]] = {}  # each with the options that only it reads; the first is the default
 
     def _prepare(self, weights: Array) -> None:
         """Build everything that depends on the weights."""
@@ -45,6 +54,10 @@ class Problem(Generic[F]):
 
     def _steps(self, lam: float, start: F | None, tol: float, seed: int, **options: Any) -> Iterator[F]:
         raise NotImplementedError
+
+    def _can_start_from(self, fit: F) -> bool:
+        """Does the fit have this problem's unknowns? Models that never warm-start can take any."""
+        return True
 
     def measure(self, fit: F) -> Array:
         """What the fit predicts for each entry of y."""
@@ -56,7 +69,7 @@ class Problem(Generic[F]):
 
     def sites(self) -> Array:
         """One row for each sample, saying where it was taken."""
-        raise NotImplementedError
+        raise ValueError(f"problem must have samples to hold out. {type(self).__name__}.solve() chooses λ another way")
 
     @property
     def lam_range(self) -> tuple[float, float]:
@@ -78,8 +91,28 @@ class Problem(Generic[F]):
         self, lam: Any, start: F | None = None, *, tol: float | None = None, seed: int = 0, **options: Any
     ) -> Iterator[F]:
         """Yield the fit after each iteration. `start` is an earlier fit of this problem, to warm-start from."""
+        self.check_options(options)
+        if start is not None and not self._can_start_from(start):
+            raise ValueError(f"start must be a fit of this model with the same grid, mesh or features, got {start!r}")
         tol = self.tolerance(options) if tol is None else as_number("tol", tol, positive=True)
         return self._steps(self.as_lam(lam), start, tol, seed, **options)
+
+    @classmethod
+    def check_options(cls, options: dict[str, Any]) -> None:
+        """Refuse an option that is unknown, or that the chosen method would ignore."""
+        known = _options_of(cls._steps)
+        if unknown := [name for name in options if name not in known]:
+            raise TypeError(f"{unknown[0]} is not an option of this model; it takes {', '.join(known)}")
+        for name in "tol", "rho", "step":
+            if options.get(name) is not None:
+                as_number(name, options[name], positive=True)
+        method = options.get("method") or next(iter(cls.methods), None)
+        if cls.methods:
+            check_choice("method", method, cls.methods)
+        for other, names in cls.methods.items():
+            for name in names:
+                if other != method and options.get(name) is not None:
+                    raise ValueError(f"{name} needs method={other!r}; the method {method!r} would ignore it")
 
     def as_lam(self, lam: Any) -> Any:
         return as_number("lam", lam)
@@ -96,6 +129,7 @@ class Problem(Generic[F]):
     ) -> F:
         """Run `steps` to the end. With no λ, choose one by cross-validation."""
         limit = as_count("max_iter", max_iter, 1)
+        self.check_options(options)  # before the time that choosing λ takes
         fits = self.steps(self.choose_lam(seed) if lam is None else lam, start, seed=seed, **options)
         for fit in with_progress(fits):
             if fit.iterations >= limit:
@@ -104,9 +138,9 @@ class Problem(Generic[F]):
             remedy = (
                 "Raise max_iter or tol, or use the default method."
                 if fit.iterations >= limit
-                else "Rounding errors stopped it: raise lam or tol, or use a coarser grid."
+                else "Rounding errors stopped it: raise lam or tol, or use fewer unknowns."
             )
-            stopped = f"{fit.method} stopped after {fit.iterations} iterations"
+            stopped = f"{fit.method} stopped after {counted(fit.iterations, 'iteration')}"
             message = f"{stopped}, up to {fit.gap:.1e} above the optimum in relative terms. {remedy}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return fit

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..inputs import Array, as_count, as_vector, check_lengths
+from ..inputs import Array, as_count, as_vector, as_weights, check_lengths, weighted_samples
 from ..positions import Axis
 from ..spaces.bsplines import BSplineGrid, FourierSamples, as_interval
 from .spline_fit import Spline
@@ -33,8 +33,15 @@ class Sampling:
     """Point samples, as offsets from the first, or Fourier samples."""
 
     def __init__(
-        self, x: ArrayLike | FourierSamples, y: ArrayLike, cells: int | None, domain: ArrayLike | None
+        self,
+        x: ArrayLike | FourierSamples,
+        y: ArrayLike,
+        cells: int | None,
+        domain: ArrayLike | None,
+        weights: ArrayLike | None,
     ) -> None:
+        if not isinstance(x, FourierSamples):
+            weights, x, y = weighted_samples(weights, x=x, y=y)
         self.y = as_vector("y", y)
         self.x: Array | FourierSamples
         if isinstance(x, FourierSamples):
@@ -51,6 +58,7 @@ class Sampling:
                 raise ValueError(f"domain must contain every x, got {domain!r}")
             self.sites, self.drawn, gaps = offsets[:, None], (offsets, self.y), max(self.distinct - 1, 1)
         check_lengths(x=self.x, y=self.y)
+        self.weights = as_weights(weights, len(self.y))
         # At least 256 cells, and a multiple of the number of gaps, so that evenly spaced samples sit on nodes.
         default = min(gaps * 2 ** max(int(np.ceil(np.log2(256 / gaps))), 0), 1024)
         self.cells = default if cells is None else cells

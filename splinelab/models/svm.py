@@ -1,6 +1,6 @@
 """The support vector machine, with or without a kernel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,13 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from ..inputs import Array, check_choice
+from ..inputs import Array
 from ..solvers import Iterate
 from ..solvers.box_qp import box_qp
+from ..solvers.hinge import hinge_bound, hinge_path
+from ..solvers.objective import ROUNDING
 from ..spaces.kernels import Kernel
 from .classifier import Classifier, ClassifierProblem
 from .fit import counted
 from .kernel_ridge import KernelFit
+
+# A smaller λ, 0 included, is solved at this fraction of the features' size, and the result is judged at λ itself.
+LINEAR_RESOLUTION = 1e-14  # of the smallest feature
+KERNEL_RESOLUTION = 1e-9  # of the kernel: f is then a sum of terms of size 1/λ that nearly cancel
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,26 +39,13 @@ class SVMFit(KernelFit, Classifier):
         return np.flatnonzero(self.alpha)
 
     @property
-    def coef(self) -> Array:
-        """The w of the score wᵀ(x − kernel.centre) + intercept."""
-        if self.kernel.name != "linear":
-            raise AttributeError("only the linear kernel has coef; see dual_coef")
-        return self.dual_coef @ (self.features.X - self.kernel.centre)
-
-    @property
     def complexity(self) -> str:
         return counted(len(self.support), "support vector")
 
 
-def _cholesky(matrix: Array, diagonal: Array | float) -> Callable[[Array], Array]:
-    """Overwrites the matrix. The diagonal is lifted a little more, against rounding."""
-    matrix.flat[:: len(matrix) + 1] = matrix.diagonal() * (1 + 1e-13) + diagonal
-    factor = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)[0]
-    return lambda b: lapack.dpotrs(factor, b, lower=True)[0]
-
-
 class SVMProblem(ClassifierProblem[SVMFit]):
     quick = {"tol": 1e-3}
+    methods = {"primal": (), "dual": ()}
 
     def __init__(
         self,
@@ -65,20 +58,21 @@ class SVMProblem(ClassifierProblem[SVMFit]):
         weights: ArrayLike | None = None,
     ) -> None:
         super().__init__(X, y, intercept, weights)
-        self.kernel = Kernel.for_samples(self.features.X, kernel, width, intercept)
+        self.kernel = Kernel.for_samples(self.features.X, self.weights, kernel, width, intercept)
         if kernel == "linear":
             self.lifted = self.features.X - self.kernel.centre
         else:  # features whose inner products are the kernel: often far fewer than there are samples
             factor, pivots, rank, _ = lapack.dpstrf(self.K, lower=True)
             self.lifted = np.tril(factor[:, :rank])[np.argsort(pivots)]
-        self.size = float(np.vdot(self.lifted, self.lifted)) / len(self.y) or 1.0
+        self.sizes = np.average(self.lifted**2, axis=0, weights=self.weights)  # of each feature
+        self.size = float(self.sizes.sum()) or 1.0
 
     @cached_property
     def K(self) -> Array:
         return self.kernel.matrix(self.features.X)
 
     def errors(self, fit: SVMFit) -> Array:
-        return np.maximum(1 - self.y * (self.lifted @ (fit.dual_coef @ self.lifted) + fit.intercept), 0)
+        return np.maximum(1 - self.y * (self.lifted @ fit.state.c[:-1] + fit.state.c[-1]), 0)
 
     @property
     def lam_range(self) -> tuple[float, float]:
@@ -87,42 +81,57 @@ class SVMProblem(ClassifierProblem[SVMFit]):
     def _steps(  # type: ignore[override]
         self, lam: float, start: SVMFit | None, tol: float, seed: int, method: str | None = None
     ) -> Iterator[SVMFit]:
-        check_choice("method", method, (None, "primal", "dual"))
-        used, level = self.weights > 0, max(lam, 1e-6 * self.size * self.weights.mean())
-        signs, cap = self.y[used], self.weights[used]
-        A = signs[:, None] * self.lifted[used] / np.sqrt(level)  # the dual's matrix is AAᵀ
-        method = method or ("primal" if A.shape[1] < len(A) / 3 else "dual")
-        Q = self.K[np.ix_(used, used)] * np.outer(signs, signs / level) if method == "dual" else A
+        used, linear = self.weights > 0, self.kernel.name == "linear"
+        share = self.weights[used].mean()
+        signs, cap = self.y[used], self.weights[used] / share
+        A = signs[:, None] * self.lifted[used]  # A @ w lists the margins
+        method = method or ("primal" if A.shape[1] < len(A) / (1 if linear else 3) else "dual")
+        if linear and method == "primal":
+            level = max(lam / share, LINEAR_RESOLUTION * self.sizes[self.sizes > 0].min(initial=self.size))
+        else:
+            level = max(lam / share, KERNEL_RESOLUTION * self.size)
 
-        def factorise(d: Array) -> Callable[[Array], Array]:
-            """One Newton system, with an unknown for each sample (dual) or for each feature (primal)."""
-            if method == "dual":
-                return _cholesky(Q.copy(), d)
-            d = d + 1e-11 * self.size / level
-            scaled = A / np.sqrt(d)[:, None]
-            inner = _cholesky(scaled.T @ scaled, 1.0)
-
-            def woodbury(b: Array) -> Array:
-                x = (b - A @ inner(b / d @ A)) / d
-                left = b - A @ (x @ A) - d * x  # the formula loses digits where d is tiny, so correct it once
-                return x + (left - A @ inner(left / d @ A)) / d
-
-            return woodbury
-
-        path = box_qp(lambda alpha: A @ (alpha @ A), factorise, cap, signs if self.intercept else None)
-        for count, (inside, vanishing, offset) in enumerate(path, 1):
+        path = self._primal(A, level, cap, signs) if method == "primal" else self._dual(A, level, cap, signs)
+        for count, (w, offset, inside, vanishing) in enumerate(path, 1):
             alpha = np.zeros(len(self.y))
             alpha[used] = inside * ~vanishing
-            w = alpha[used] @ A
-            hinge, square = cap @ np.maximum(1 - A @ w - signs * offset, 0), w @ w / 2
-            bound = max(float(inside.sum() - np.sum((inside @ A) ** 2) / 2), 0)
-            converged = bool(hinge + square - bound <= tol * bound + 1e-12 * cap.sum())
-            state = Iterate(alpha, alpha, alpha, hinge + square, bound, converged, count, f"{method} interior point")
-            value, samples = float(hinge + square * lam / level), (self.features.X, self.y > 0)
-            expansion = self.kernel, self.y * alpha / level, offset, self.features, samples
-            yield SVMFit(lam, value, state, *expansion, self.classes, alpha)
-            if converged:
+            if not (linear and method == "primal"):  # the function is the sum of its kernels
+                w = alpha[used] @ A / level
+            value = float(cap @ np.maximum(1 - A @ w - signs * offset, 0) + lam / share * w @ w / 2)
+            bound = hinge_bound(A, inside, w, lam / share)
+            # If λ is below `level`, go on until that problem is solved too: it picks the widest margin among ties.
+            at_level = value + (level - lam / share) * w @ w / 2
+            gap_at_level = 1 - (bound if level == lam / share else hinge_bound(A, inside, w, level)) / at_level
+            converged = bool(gap_at_level < tol and value - bound <= tol * bound + ROUNDING * len(A))
+            state = Iterate(
+                np.append(w, offset), alpha, alpha, value, bound, converged, count, f"{method} interior point"
+            )
+            intercept = offset - self.kernel.centre @ w if linear else offset
+            expansion = (
+                self.kernel,
+                self.y * alpha / level,
+                float(intercept),
+                self.features,
+                (self.features.X, self.y > 0),
+            )
+            yield SVMFit(lam, share * value, state, *expansion, w if linear else None, self.classes, share * alpha)
+            if converged or gap_at_level < tol / 1000:  # the second: λ is too small for this kernel to resolve
                 return
+
+    def _primal(self, A: Array, lam: float, cap: Array, signs: Array) -> Iterator[tuple[Array, float, Array, Array]]:
+        """One Newton system with an unknown for each feature."""
+        D = A.shape[1]
+        columns = np.column_stack([A, signs]) if self.intercept else A
+        ridge = np.where(np.arange(columns.shape[1]) < D, lam, 0)
+        for w, alpha, vanishing in hinge_path(columns, ridge, cap, signs if self.intercept else None):
+            yield w[:D], w[D:].sum(), alpha, vanishing
+
+    def _dual(self, A: Array, lam: float, cap: Array, signs: Array) -> Iterator[tuple[Array, float, Array, Array]]:
+        """One with an unknown for each sample."""
+        used = self.weights > 0
+        Q = self.K[np.ix_(used, used)] * np.outer(signs, signs / lam)
+        for alpha, vanishing, offset in box_qp(Q, cap, signs if self.intercept else None):
+            yield alpha @ A / lam, offset, alpha, vanishing
 
 
 def fit_svm(

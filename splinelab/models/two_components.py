@@ -1,7 +1,7 @@
 """Signals made of two parts, s₁ + s₂, each with its own penalty and its own λ."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import factorial
 from typing import Any
 
@@ -9,13 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cholesky_banded, lapack
 
-from ..inputs import Array, as_count, as_pair, as_weights
-from ..solvers import lasso_steps
+from ..inputs import Array, as_count, as_pair
+from ..solvers import Iterate, lasso_steps
+from ..solvers.objective import norm, within
 from ..spaces.bsplines import BSplineGrid, FourierSamples
 from .fit import Fit
 from .problem import Problem
 from .sampling import Sampling, check_dictionary, polynomial_trend
 from .spline_fit import Spline
+
+OFFSET_ROUNDING = 1e-14  # of the size of y: no float can come closer to it than about this
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,11 +67,11 @@ class _SumProblem(Problem[SumFit]):
         domain: ArrayLike | None = None,
         weights: ArrayLike | None = None,
     ) -> None:
-        self.sampling = Sampling(x, y, cells, domain)
+        self.sampling = Sampling(x, y, cells, domain, weights)
         self.order = tuple(as_count("order", each, 1, 4) for each in as_pair("order", order))
         self.y, self.grids = self.sampling.y, self._grids()
         check_dictionary(len(self.y), 2 * self.grids[0].cells)
-        self.weights = as_weights(weights, len(self.y))
+        self.weights = self.sampling.weights
         root = np.sqrt(self.weights)
         self.H = [grid.H(self.sampling.x).toarray() * root[:, None] for grid in self.grids]
         self.owner = int(self.order[1] >= self.order[0])  # the part in which all the free polynomials fit
@@ -97,8 +100,19 @@ class _SumProblem(Problem[SumFit]):
     def as_lam(self, lam: Any) -> tuple[float, float]:
         return as_pair("lam", lam)
 
-    def choose_lam(self, seed: int) -> float:
+    @property
+    def lam_range(self) -> tuple[float, float]:
         raise ValueError("lam must be a pair (λ₁, λ₂); cross-validation chooses only a single λ")
+
+    def _judged(self, lam: Any, state: Iterate, parts: tuple[Spline, Spline], penalty: float, tol: float) -> SumFit:
+        """The objective is that of the splines themselves. Huge jumps can cancel in the LASSO, but not in them."""
+        measured = sum(H @ part.bspline.c for H, part in zip(self.H, parts))
+        y = np.sqrt(self.weights) * self.y
+        distance = max(norm(measured - y) - OFFSET_ROUNDING * norm(y), 0)
+        value = float(distance**2 + penalty)
+        scaled = value / self.trend.scale**2
+        converged = state.converged and within(scaled, state.bound, tol, self.trend.rest)
+        return SumFit(lam, value, replace(state, objective=scaled, converged=converged), parts)
 
     def _parts(self, first: Array, second: Array) -> tuple[Array, Array]:
         """Add the best polynomial to these coefficients, and return to the caller's units."""
@@ -131,7 +145,7 @@ class HybridProblem(_SumProblem):
             c = self._parts(*(grid.from_jumps(part) for grid, part in zip(self.grids, jumps)))
             one, two = (self.sampling.spline(self.grids[k], c[k], scale * jumps[k]) for k in (0, 1))
             penalty = lam[0] * np.abs(one.jumps).sum() + lam[1] * np.abs(two.jumps).sum()
-            yield SumFit(lam, float(scale**2 * np.sum((A @ state.c - b) ** 2) + penalty), state, (one, two))
+            yield self._judged(lam, state, (one, two), penalty, tol)
 
 
 class SparseSmoothProblem(_SumProblem):
@@ -182,8 +196,8 @@ class SparseSmoothProblem(_SumProblem):
             c = self._parts(self.grids[0].from_jumps(state.c), second)
             one = self.sampling.spline(self.grids[0], c[0], scale * state.c)
             two = SmoothSpline(**vars(self.sampling.spline(self.grids[1], c[1], 0 * state.c)))
-            rest = np.sum((left - self.atoms[1] @ derivative) ** 2) + lam[1] * eigenvalues @ weights**2
-            yield SumFit(lam, float(scale**2 * rest + lam[0] * np.abs(one.jumps).sum()), state, (one, two))
+            penalty = lam[0] * np.abs(one.jumps).sum() + lam[1] * scale**2 * eigenvalues @ weights**2
+            yield self._judged(lam, state, (one, two), penalty, tol)
 
 
 def fit_hybrid(
@@ -213,7 +227,6 @@ def fit_sparse_smooth(
     return _solved(SparseSmoothProblem, x, y, lam, order=order, **options)
 
 
-def _solved(
-    kind: type[_SumProblem], x: Any, y: Any, lam: Any, tol: float = 1e-6, max_iter: int = 50_000, **options: Any
-) -> SumFit:
-    return kind(x, y, **options).solve(lam, tol=tol, max_iter=max_iter)
+def _solved(kind: type[_SumProblem], x: Any, y: Any, lam: Any, **options: Any) -> SumFit:
+    model = {name: options.pop(name) for name in ("order", "cells", "domain", "weights") if name in options}
+    return kind(x, y, **model).solve(lam, **options)

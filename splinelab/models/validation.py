@@ -29,10 +29,16 @@ class Validation(NamedTuple):
 
 def cross_validate(problem: "Problem[Any]", seed: int = 0) -> Validation:
     """Walk down `problem.lam_range`, three steps a decade, until the held-out error has clearly turned."""
+    if not hasattr(problem, "reweighted"):
+        name = type(problem).__name__
+        raise ValueError(
+            f"problem must be a convex model, such as a GTVProblem, got {name}. A network has choose_lam()"
+        )
     low, high = problem.lam_range
+    sites = problem.sites()
     weights, folds = problem.weights, []
     # Deal from sorted samples, so that their order does not matter.
-    deck = np.lexsort([problem.y.real, *problem.sites().T])
+    deck = np.lexsort([problem.y.real, *sites.T])
     deck = np.random.default_rng(seed).permutation(deck[weights[deck] > 0])
     parts = np.array_split(deck, min(FOLDS, len(deck))) if len(deck) > 1 else []
     for held_out in parts[: -(-ENOUGH * FOLDS // len(deck))]:

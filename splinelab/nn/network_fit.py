@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, log_expit, log_softmax, softmax
 from tqdm import tqdm
 
-from ..inputs import Array, as_count, as_labels, as_number, as_vector, as_weights, check_lengths
+from ..inputs import Array, as_count, as_labels, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..models.fit import Fit, counted
 from ..positions import Features
 from ..solvers import Iterate
@@ -73,6 +73,7 @@ class NetworkProblem:
         mu: float | None = None,
         **options: Any,
     ) -> None:
+        weights, X, y = weighted_samples(weights, X=X, y=y)
         self.features, self.starts = Features(X), as_count("starts", starts, 1)
         self.mu = None if mu is None else as_number("mu", mu)
         classes, indices = as_labels("y", y)

@@ -5,12 +5,16 @@ it, so a Newton step is a non-negative least-squares problem, and its zeros are 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import null_space
 
 from ..inputs import Array
 from .nnls import peaks, positive_weights, triangular
 from .objective import Iterate, norm, within
+
+MAX_STALLS = 20  # steps in a row that gain nothing
 
 
 def _real(columns: Array) -> Array:
@@ -53,8 +57,25 @@ def _newton_target(A: Array, y: Array, lam: float, a: Array, pull: Array, sums: 
 
 
 def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iterator[Iterate]:
-    """The columns of A form `blocks` equal blocks."""
+    """The columns of A form `blocks` equal blocks, and are scaled so that λ = 1 is large enough for NNLS to see.
+
+    A smaller λ is reached from there in one step: so near interpolation the knots no longer change, and the part
+    of the residual that they can reach shrinks in proportion to λ.
+    """
     sums = np.kron(np.eye(blocks), np.ones(A.shape[1] // blocks))
+    for state in _newton(A, y, max(lam, 1), sums, tol, np.zeros(A.shape[1], complex)):
+        yield replace(state, converged=state.converged and lam >= 1)
+    if lam < 1:
+        a = state.c.copy()
+        lengths = np.linalg.norm(A[:, a != 0], axis=0)
+        moves = null_space(sums[:, a != 0] / lengths) / lengths[:, None]  # these keep each block's sum
+        a[a != 0] += (1 - lam) * moves @ np.linalg.lstsq(A[:, a != 0] @ moves, y - A @ a)[0]
+        for last in _newton(A, y, lam, sums, tol, a):
+            yield replace(last, iteration=state.iteration + last.iteration)
+
+
+def _newton(A: Array, y: Array, lam: float, sums: Array, tol: float, a: Array) -> Iterator[Iterate]:
+    blocks = len(sums)
 
     def balanced(a: Array) -> Array:
         a = a * (np.abs(a) * lengths > 1e-11 * norm(np.abs(y)))
@@ -64,8 +85,10 @@ def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iter
     def cost(a: Array) -> float:
         return float(np.sum(np.abs(A[:, a != 0] @ a[a != 0] - y) ** 2) + lam * np.abs(a).sum())
 
-    lengths, a, bound = np.linalg.norm(A, axis=0), np.zeros(A.shape[1], complex), 0.0
-    previous = np.inf
+    lengths = np.linalg.norm(A, axis=0)
+    bound = 0.0
+    previous = cost(a)
+    stalls = 0
     for count in range(1, 200):
         residual = y - A[:, a != 0] @ a[a != 0]
         pull, value = 2 * (residual.real @ A + 1j * (residual.imag @ A)), cost(a)
@@ -73,14 +96,16 @@ def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iter
             sizes = np.abs(weights)
             block -= sizes @ (block - lam * np.sign(weights)) / sizes.sum() if sizes.any() else enclosing_centre(block)
         uncorrected = pull
-        if a.any() and previous - value < 1e-9 * value:  # rounding in the residual is now all that spoils the bound
-            fix = np.linalg.lstsq(2 * A[:, a != 0].T, (lam * np.sign(a) - pull)[a != 0])[0]
-            residual, pull = residual + fix, pull + 2 * (fix @ A)
+        stalls = stalls + 1 if a.any() and previous - value < 1e-9 * value else 0
+        if stalls:  # rounding in the residual is now all that spoils the bound
+            moves = np.vstack([2 * A, lengths.max() * sums])  # of the pull, by the residual and by the multipliers
+            fix = np.linalg.lstsq(moves[:, a != 0].T, (lam * np.sign(a) - pull)[a != 0])[0]
+            residual, pull = residual + fix[: len(A)], pull + fix @ moves
         shrink, previous = lam / max(np.abs(pull).max(), lam), value
         bound = max(bound, float(shrink * np.vdot(residual, 2 * y - shrink * residual).real))
         converged = within(value, bound, tol, np.abs(y))
         yield Iterate(a, a, pull, value, bound, converged, count, "Newton")
-        if converged:
+        if converged or stalls > MAX_STALLS:
             return
         target = balanced(_newton_target(A, y, lam, a, uncorrected, sums))
         for length in 0.5 ** np.arange(25):

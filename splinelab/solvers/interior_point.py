@@ -82,9 +82,10 @@ def follow_path(objective: Objective, prices: Array | float, point: Point, gap: 
 
 def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Iterator[Iterate]:
     """Converges to the centre of the solution set, which is its least sparse member."""
-    # Finding flat_dual costs a factorisation, so ask only when λ is large for the data.
-    if lam > 0.02 * np.abs(objective.Ht @ objective.y).sum() and lam >= np.abs(p := objective.flat_dual).max():
-        value = float(objective.y @ objective.y)
+    objective.require_l1("the interior-point method")
+    # The test costs a factorisation, so ask only when λ is large for the data.
+    if lam > 0.02 * np.abs(objective.Ht @ objective.y).sum() and objective.zero_is_optimal(lam, tol):
+        value, p = float(objective.y @ objective.y), objective.flat_dual
         yield Iterate(np.zeros(objective.L.shape[1]), 0 * p, p, value, value, True, 0, "interior point")
         return
     restart, bound = start_point(objective, lam), 0.0

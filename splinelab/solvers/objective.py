@@ -46,6 +46,18 @@ class Objective:
     L: sparse.csr_array
     penalty: Penalty = field(default_factory=L1)
 
+    def __post_init__(self) -> None:
+        """Take any dense or sparse matrices."""
+        H, L = (sparse.csr_array(matrix, dtype=float) for matrix in (self.H, self.L))
+        vars(self).update(H=H, y=np.asarray(self.y, float), L=L)
+        if H.shape[0] != len(self.y) or H.shape[1] != L.shape[1]:
+            shapes = f"H {H.shape}, y {self.y.shape} and L {L.shape}"
+            raise ValueError(f"H must have a row for each entry of y, and as many columns as L; got {shapes}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A Cholesky factor cannot be copied or pickled, but is easily made again."""
+        return {name: value for name, value in vars(self).items() if name != "normal"}
+
     @cached_property
     def Ht(self) -> sparse.csr_array:
         return self.H.T.tocsr()
@@ -61,6 +73,10 @@ class Objective:
     def __call__(self, c: Array, lam: float) -> float:
         return float(np.sum((self.H @ c - self.y) ** 2) + lam * self.penalty.value(self.L @ c))
 
+    def require_l1(self, solver: str) -> None:
+        if not isinstance(self.penalty, L1):
+            raise ValueError(f"penalty must be L1 for {solver}, got {type(self.penalty).__name__}; use admm")
+
     def bound(self, c: Array, p: Array, lam: float) -> float:
         """A lower bound on the optimum, by weak duality.
 
@@ -73,10 +89,18 @@ class Objective:
         return max(float(shrink * (q @ self.y - failure) - shrink**2 * (q @ q) / 4), 0.0)
 
     @cached_property
-    def flat_dual(self) -> Array:
-        """A p with Lᵀp = 2Hᵀy, which proves that c = 0 is optimal for every λ ≥ dual_norm(p).
-
-        It exists once the best fit in ker L has been taken out of y.
-        """
+    def _flat(self) -> tuple[Array, Array]:
+        """The best c in ker L, and the forces that hold it there, from very stiff springs on the rows of L."""
         stiff = np.full(self.L.shape[0], 1e6 * len(self.y))
-        return stiff * (self.L @ self.normal.solve(stiff, 2 * (self.Ht @ self.y)))
+        c = self.normal.solve(stiff, 2 * (self.Ht @ self.y))
+        return c, stiff * (self.L @ c)
+
+    @property
+    def flat_dual(self) -> Array:
+        """A p which proves that the best c in ker L is optimal for every λ ≥ dual_norm(p)."""
+        return self._flat[1]
+
+    def zero_is_optimal(self, lam: float, tol: float) -> bool:
+        """That needs a large λ, and a y from which the best fit in ker L has been taken out."""
+        c, p = self._flat
+        return lam >= self.penalty.dual_norm(p) and norm(self.H @ c) ** 2 <= tol * (self.y @ self.y)

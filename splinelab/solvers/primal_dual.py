@@ -37,6 +37,9 @@ class _Matrix:
                 for dtype in (torch.float32, torch.float64)
             }
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Matrix":
+        return self  # torch cannot copy a CSR tensor, and nothing ever changes this one
+
     def __matmul__(self, x: Tensor) -> Tensor:
         return self.forms[x.dtype] @ x
 

@@ -25,6 +25,7 @@ def check_simplex_size(objective: Objective) -> None:
 
 def simplex(objective: Objective, lam: float, start: Iterate, tol: float = 1e-6) -> Iterate:
     """Solve min 1ᵀ(s + t) subject to Lc = s − t, Hc = H·start.c and s, t ≥ 0."""
+    objective.require_l1("the simplex")
     check_simplex_size(objective)
     (rows, size), H, L = objective.L.shape, objective.H, objective.L
     identity = sparse.eye_array(rows)

@@ -13,6 +13,9 @@ from ..inputs import Array
 from .mehrotra import SIDES, Step, mehrotra
 from .objective import Iterate, within
 
+LIGHTEST = 1e-10  # the system holds 1/w, so a lighter sample would drown its neighbours in rounding
+MAX_STEPS = 80
+
 
 def _rows(v: Array, bends: int) -> Array:
     """What the inequalities limit: the changes of slope, if they are penalised, then the slopes."""
@@ -28,6 +31,7 @@ def _rows_transposed(p: Array, bends: int) -> Array:
 
 def _factorise(h: Array, w: Array, D: Array, bends: int) -> Callable[[Array, Array], Array]:
     """A solver for dv in ΔW⁻¹Δᵀν/2 + h·dv = top, −h·ν + RᵀDR·dv = bottom. Interleaved, that is a band matrix."""
+    w = w.clip(LIGHTEST * w.max())
     band = np.zeros((7, 2 * len(h)), order="F")
     band[4, ::2], band[4, 1::2] = 0.5 / w[:-1] + 0.5 / w[1:], D[bends:]
     band[2, 2::2] = band[6, :-2:2] = -0.5 / w[1:-1]
@@ -73,7 +77,7 @@ def limited_slopes(x: Array, y: Array, w: Array, lam: float, B: float | None, to
         dgaps = dcaps - SIDES * drows
         return dgaps, aims - ratio * dgaps - s, dv
 
-    for count in range(1, 80):
+    for count in range(1, MAX_STEPS + 1):
         ratio = s / gaps
         both, lean = ratio[0] + ratio[1], ratio[0] - ratio[1]
         D = np.concatenate([4 * ratio[0, :bends] * ratio[1, :bends] / both[:bends], both[bends:]])
@@ -82,7 +86,7 @@ def limited_slopes(x: Array, y: Array, w: Array, lam: float, B: float | None, to
         length, (dgaps, ds, dv) = mehrotra(gaps, s, direction)
         closing = dgaps * s < np.minimum(ds * gaps, -0.5 * gaps * s)  # these inequalities are becoming equalities
         gaps, s, v = gaps + length * dgaps, s + length * ds, v + length * dv
-        if np.vdot(gaps, s) > 1e-4 * (w @ y**2):
+        if np.vdot(gaps, s) > 1e-4 * (w @ y**2) and count < MAX_STEPS:
             continue
 
         residual = y - _heights(h, y, w, v)

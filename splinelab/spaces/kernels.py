@@ -29,11 +29,14 @@ class Kernel:
     centre: Array
 
     @classmethod
-    def for_samples(cls, X: Array, name: str, width: float | None, centred: bool) -> "Kernel":
+    def for_samples(cls, X: Array, weights: Array, name: str, width: float | None, centred: bool) -> "Kernel":
         """The default width is half the samples' root-mean-square distance from their mean."""
         check_choice("kernel", name, KERNELS)
-        width = (np.sqrt(X.var(axis=0).sum()) / 2 or 1.0) if width is None else width
-        return cls(name, as_number("width", width, positive=True), X.mean(axis=0) * centred)
+        mean = np.average(X, axis=0, weights=weights)
+        spread = np.sqrt(np.average((X - mean) ** 2, axis=0, weights=weights).sum())
+        return cls(
+            name, as_number("width", (spread / 2 or 1.0) if width is None else width, positive=True), mean * centred
+        )
 
     def __call__(self, X: Array, Z: Array) -> Array:
         if self.name in ("linear", "polynomial"):
@@ -50,8 +53,6 @@ class Kernel:
 
     def expansion(self, X: Array, centres: Array, weights: Array) -> Array:
         """Σ_m weights[m]·k(x, centres[m]) at each x in X, of shape (..., D)."""
-        if self.name == "linear":
-            return (X - self.centre) @ (weights @ (centres - self.centre))
         rows = X.reshape(-1, X.shape[-1])
         chunks = np.array_split(rows, 1 + len(rows) * len(centres) // 2**18)  # to bound the memory
         return np.concatenate([self(chunk, centres) @ weights for chunk in chunks]).reshape(X.shape[:-1])
