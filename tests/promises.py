@@ -96,7 +96,7 @@ def models(seed=0):
     }
     for name, data in labelled.items():
         add(f"logistic, {name}", sl.fit_logistic, data, lambda fit: fit.coef @ fit.coef / 2, loss=logistic)
-        for kernel in "linear", "gaussian":
+        for kernel in "linear", "gaussian", "polynomial":
             svm = partial(sl.fit_svm, kernel=kernel)
             add(f"{kernel} svm, {name}", svm, data, lambda fit: kernel_norm(fit) / 2, loss=hinge)
     for name, data in series.items():

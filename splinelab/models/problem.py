@@ -33,6 +33,14 @@ def with_progress(fits: Iterator[F]) -> Iterator[F]:
                     yield fit
 
 
+def _warned(fit: F, remedy: str) -> F:
+    if not fit.converged:
+        stopped = f"{fit.method} stopped after {counted(fit.iterations, 'iteration')}"
+        message = f"{stopped}, up to {fit.gap:.1e} above the optimum in relative terms. {remedy}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+    return fit
+
+
 @cache
 def _options_of(steps: Callable[..., Any]) -> list[str]:
     own = [name for name, each in inspect.signature(steps).parameters.items() if each.default is not each.empty]
@@ -131,19 +139,16 @@ class Problem(Generic[F]):
         limit = as_count("max_iter", max_iter, 1)
         self.check_options(options)  # before the time that choosing λ takes
         fits = self.steps(self.choose_lam(seed) if lam is None else lam, start, seed=seed, **options)
+        best = None
         for fit in with_progress(fits):
             if fit.iterations >= limit:
-                break
-        if not fit.converged:
-            remedy = (
-                "Raise max_iter or tol, or use the default method."
-                if fit.iterations >= limit
-                else "Rounding errors stopped it: raise lam or tol, or use fewer unknowns."
-            )
-            stopped = f"{fit.method} stopped after {counted(fit.iterations, 'iteration')}"
-            message = f"{stopped}, up to {fit.gap:.1e} above the optimum in relative terms. {remedy}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        return fit
+                return _warned(fit, "Raise max_iter or tol, or use the default method.")
+            if best is None or fit.objective <= best.objective:
+                best = fit
+        if fit.converged or best is None:
+            return fit
+        # Once rounding takes over, later iterates can be worse than earlier ones.
+        return _warned(best, "Rounding errors stopped it: raise lam or tol, or use fewer unknowns.")
 
     def path(self, lams: ArrayLike, **options: Any) -> list[F]:
         """The fit for each λ, each started from the one before. Decreasing λ is fastest."""

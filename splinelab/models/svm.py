@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack
 
 from ..inputs import Array
 from ..solvers import Iterate
 from ..solvers.box_qp import box_qp
+from ..solvers.dense import square_root
 from ..solvers.hinge import hinge_bound, hinge_path
 from ..solvers.objective import ROUNDING
 from ..spaces.kernels import Kernel
@@ -22,6 +22,7 @@ from .kernel_ridge import KernelFit
 # A smaller λ, 0 included, is solved at this fraction of the features' size, and the result is judged at λ itself.
 LINEAR_RESOLUTION = 1e-14  # of the smallest feature
 KERNEL_RESOLUTION = 1e-9  # of the kernel: f is then a sum of terms of size 1/λ that nearly cancel
+CANCELLING = 1e-6  # from here down, α alone gives f too roughly, and the terms are adjusted to match w
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -62,8 +63,7 @@ class SVMProblem(ClassifierProblem[SVMFit]):
         if kernel == "linear":
             self.lifted = self.features.X - self.kernel.centre
         else:  # features whose inner products are the kernel: often far fewer than there are samples
-            factor, pivots, rank, _ = lapack.dpstrf(self.K, lower=True)
-            self.lifted = np.tril(factor[:, :rank])[np.argsort(pivots)]
+            self.lifted = square_root(self.K)
         self.sizes = np.average(self.lifted**2, axis=0, weights=self.weights)  # of each feature
         self.size = float(self.sizes.sum()) or 1.0
 
@@ -76,50 +76,47 @@ class SVMProblem(ClassifierProblem[SVMFit]):
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        return 1e-4 * self.size * self.weights.mean(), self.size * self.weights.sum()
+        finest = self._smallest if self.kernel.name == "linear" else self.size
+        return 1e-4 * finest * self.weights.mean(), self.size * self.weights.sum()
+
+    @property
+    def _smallest(self) -> float:
+        return self.sizes[self.sizes > 0].min(initial=self.size)
 
     def _steps(  # type: ignore[override]
         self, lam: float, start: SVMFit | None, tol: float, seed: int, method: str | None = None
     ) -> Iterator[SVMFit]:
-        used, linear = self.weights > 0, self.kernel.name == "linear"
-        share = self.weights[used].mean()
+        used = self.weights > 0
+        share = self.weights[used].mean()  # the solver sees weights with a mean of 1
         signs, cap = self.y[used], self.weights[used] / share
         A = signs[:, None] * self.lifted[used]  # A @ w lists the margins
+        linear = self.kernel.name == "linear"
         method = method or ("primal" if A.shape[1] < len(A) / (1 if linear else 3) else "dual")
-        if linear and method == "primal":
-            level = max(lam / share, LINEAR_RESOLUTION * self.sizes[self.sizes > 0].min(initial=self.size))
-        else:
-            level = max(lam / share, KERNEL_RESOLUTION * self.size)
+        holds_w = linear and method == "primal"  # otherwise the fit is a sum of kernels, and w follows from that
+        wanted = lam / share
+        level = max(wanted, LINEAR_RESOLUTION * self._smallest if holds_w else KERNEL_RESOLUTION * self.size)
 
         path = self._primal(A, level, cap, signs) if method == "primal" else self._dual(A, level, cap, signs)
         for count, (w, offset, inside, vanishing) in enumerate(path, 1):
-            alpha = np.zeros(len(self.y))
-            alpha[used] = inside * ~vanishing
-            if not (linear and method == "primal"):  # the function is the sum of its kernels
-                w = alpha[used] @ A / level
-            value = float(cap @ np.maximum(1 - A @ w - signs * offset, 0) + lam / share * w @ w / 2)
-            bound = hinge_bound(A, inside, w, lam / share)
-            # If λ is below `level`, go on until that problem is solved too: it picks the widest margin among ties.
-            at_level = value + (level - lam / share) * w @ w / 2
-            gap_at_level = 1 - (bound if level == lam / share else hinge_bound(A, inside, w, level)) / at_level
+            alpha = inside * ~vanishing
+            terms = alpha / level
+            if not holds_w:
+                if level < CANCELLING * self.size:
+                    terms[~vanishing] += np.linalg.lstsq(A[~vanishing].T, w - terms @ A)[0]
+                w = terms @ A
+            hinge = cap @ np.maximum(1 - A @ w - signs * offset, 0)
+            value = float(hinge + wanted * w @ w / 2)
+            bound = hinge_bound(A, inside, w, wanted)
+            # If λ is below `level`, solve that problem too: among ties it picks the widest margin.
+            gap_at_level = 1 - hinge_bound(A, inside, w, level) / (hinge + level * w @ w / 2)
             converged = bool(gap_at_level < tol and value - bound <= tol * bound + ROUNDING * len(A))
-            state = Iterate(
-                np.append(w, offset), alpha, alpha, value, bound, converged, count, f"{method} interior point"
-            )
-            intercept = offset - self.kernel.centre @ w if linear else offset
-            expansion = (
-                self.kernel,
-                self.y * alpha / level,
-                float(intercept),
-                self.features,
-                (self.features.X, self.y > 0),
-            )
-            yield SVMFit(lam, share * value, state, *expansion, w if linear else None, self.classes, share * alpha)
+            c, name = np.append(w, offset), f"{method} interior point"
+            yield self._fit(lam, Iterate(c, alpha, terms, value, bound, converged, count, name), share)
             if converged or gap_at_level < tol / 1000:  # the second: λ is too small for this kernel to resolve
                 return
 
     def _primal(self, A: Array, lam: float, cap: Array, signs: Array) -> Iterator[tuple[Array, float, Array, Array]]:
-        """One Newton system with an unknown for each feature."""
+        """Newton systems with an unknown for each feature. Yields w, the offset, α, and where α is heading for 0."""
         D = A.shape[1]
         columns = np.column_stack([A, signs]) if self.intercept else A
         ridge = np.where(np.arange(columns.shape[1]) < D, lam, 0)
@@ -127,11 +124,32 @@ class SVMProblem(ClassifierProblem[SVMFit]):
             yield w[:D], w[D:].sum(), alpha, vanishing
 
     def _dual(self, A: Array, lam: float, cap: Array, signs: Array) -> Iterator[tuple[Array, float, Array, Array]]:
-        """One with an unknown for each sample."""
+        """The same, with an unknown for each sample."""
         used = self.weights > 0
         Q = self.K[np.ix_(used, used)] * np.outer(signs, signs / lam)
         for alpha, vanishing, offset in box_qp(Q, cap, signs if self.intercept else None):
             yield alpha @ A / lam, offset, alpha, vanishing
+
+    def _fit(self, lam: float, state: Iterate, share: float) -> SVMFit:
+        """The state holds w and the offset in `c`, α in `jumps`, and the size of each kernel's term in `dual`."""
+        linear = self.kernel.name == "linear"
+        w, offset = state.c[:-1], state.c[-1]
+        alpha, terms = np.zeros((2, len(self.y)))
+        alpha[self.weights > 0] = share * state.jumps
+        terms[self.weights > 0] = state.dual
+        return SVMFit(
+            lam=lam,
+            objective=share * state.objective,
+            state=state,
+            kernel=self.kernel,
+            dual_coef=self.y * terms,
+            intercept=float(offset - self.kernel.centre @ w if linear else offset),
+            features=self.features,
+            samples=(self.features.X, self.y > 0),
+            linear_weights=w if linear else None,
+            classes=self.classes,
+            alpha=alpha,
+        )
 
 
 def fit_svm(

@@ -18,6 +18,15 @@ def positive_solver(matrix: Array, diagonal: Array | float) -> Callable[[Array],
     return lambda b: lapack.dpotrs(factor, b, lower=True)[0]
 
 
+def square_root(K: Array) -> Array:
+    """An F with FFᵀ = K and as few columns as K has rank. Each row is accurate for its own size."""
+    lengths = np.sqrt(K.diagonal())
+    unit = K / lengths
+    unit /= lengths[:, None]
+    factor, pivots, rank, _ = lapack.dpstrf(unit.T, lower=True, overwrite_a=True)
+    return lengths[:, None] * np.tril(factor[:, :rank])[np.argsort(pivots)]
+
+
 def row_space(X: Array) -> Array | None:
     """Orthonormal columns that span the rows of X, or None if they span everything.
 

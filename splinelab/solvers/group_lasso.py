@@ -63,6 +63,12 @@ def group_lasso(A: Array, y: Array, lam: float, blocks: int, tol: float) -> Iter
     of the residual that they can reach shrinks in proportion to λ.
     """
     sums = np.kron(np.eye(blocks), np.ones(A.shape[1] // blocks))
+    if lam < 1 and len(A) >= A.shape[1]:  # the least-squares fit may well be close enough already
+        a = np.linalg.lstsq(A, y)[0]
+        state = next(_newton(A, y, lam, sums, tol, a * (np.abs(a) > 1e-9 * np.abs(a).max())))
+        if state.converged:
+            yield state
+            return
     for state in _newton(A, y, max(lam, 1), sums, tol, np.zeros(A.shape[1], complex)):
         yield replace(state, converged=state.converged and lam >= 1)
     if lam < 1:
