@@ -21,7 +21,7 @@ class Panel:
         buttons = _row([self.pause, self.step, self.restart, self.slow])
         buttons.layout.display = None if playback else "none"
         self.widget = widgets.VBox([_row(list(controls.values())), buttons, self.image, self.status])
-        self._usable = {name: control for name, control in controls.items() if not control.disabled}
+        self._usable = {name: control for name, control in controls.items() if not getattr(control, "disabled", True)}
         for part in _parts(self.widget):
             _spare_figures(part)
 

@@ -22,7 +22,6 @@ from .kernel_ridge import KernelFit
 # A smaller λ, 0 included, is solved at this fraction of the features' size, and the result is judged at λ itself.
 LINEAR_RESOLUTION = 1e-14  # of the smallest feature
 KERNEL_RESOLUTION = 1e-9  # of the kernel: f is then a sum of terms of size 1/λ that nearly cancel
-CANCELLING = 1e-6  # from here down, α alone gives f too roughly, and the terms are adjusted to match w
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -96,19 +95,24 @@ class SVMProblem(ClassifierProblem[SVMFit]):
         wanted = lam / share
         level = max(wanted, LINEAR_RESOLUTION * self._smallest if holds_w else KERNEL_RESOLUTION * self.size)
 
+        def cost(w: Array, offset: float, lam: float) -> float:
+            return float(cap @ np.maximum(1 - A @ w - signs * offset, 0) + lam * w @ w / 2)
+
+        def gap(w: Array, offset: float, alpha: Array) -> float:
+            return 1 - hinge_bound(A, alpha, w, level) / cost(w, offset, level)
+
         path = self._primal(A, level, cap, signs) if method == "primal" else self._dual(A, level, cap, signs)
         for count, (w, offset, inside, vanishing) in enumerate(path, 1):
             alpha = inside * ~vanishing
             terms = alpha / level
             if not holds_w:
-                if level < CANCELLING * self.size:
+                if gap(w, offset, inside) < tol < gap(terms @ A, offset, inside):  # α gives w too roughly
                     terms[~vanishing] += np.linalg.lstsq(A[~vanishing].T, w - terms @ A)[0]
                 w = terms @ A
-            hinge = cap @ np.maximum(1 - A @ w - signs * offset, 0)
-            value = float(hinge + wanted * w @ w / 2)
+            value = cost(w, offset, wanted)
             bound = hinge_bound(A, inside, w, wanted)
             # If λ is below `level`, solve that problem too: among ties it picks the widest margin.
-            gap_at_level = 1 - hinge_bound(A, inside, w, level) / (hinge + level * w @ w / 2)
+            gap_at_level = gap(w, offset, inside)
             converged = bool(gap_at_level < tol and value - bound <= tol * bound + ROUNDING * len(A))
             c, name = np.append(w, offset), f"{method} interior point"
             yield self._fit(lam, Iterate(c, alpha, terms, value, bound, converged, count, name), share)
