@@ -90,8 +90,13 @@ class Notebook:
         self.wait_for_kernel()
 
     def wait_for_kernel(self):
-        ready = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
-        self.page.wait_for_function(ready, polling=100, timeout=PATIENCE)
+        """JupyterLab learns a kernel's state only from its messages, so ask for one in case it has missed the last."""
+        ready = """() => {
+            const context = window.jupyterapp?.shell.currentWidget?.sessionContext, kernel = context?.session?.kernel;
+            if (context?.kernelDisplayStatus === "idle") return true;
+            if (kernel?.connectionStatus === "connected") kernel.requestKernelInfo().catch(() => {});
+        }"""
+        self.page.wait_for_function(ready, polling=500, timeout=PATIENCE)
 
     def evaluate(self, script, argument=None):
         """The script sees the notebook as `panel`."""
