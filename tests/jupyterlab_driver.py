@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -26,11 +27,17 @@ PATIENCE = 240_000  # milliseconds: the longest cell, on a busy machine
 expect.set_options(timeout=60_000)
 
 
+def free_port():
+    """Servers that start together would otherwise race for Jupyter's default port, and one would exit."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def server(folder, command=(PYTHON, "-m", "jupyterlab")):
     """Yields the server's description: url, token, port and pid."""
     private = {f"JUPYTER{name}_DIR": str(folder / name) for name in ("_RUNTIME", "_CONFIG", "_DATA", "LAB_WORKSPACES")}
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1"]
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={free_port()}"]
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     options += ["--LabApp.extension_manager=readonly", "--LabApp.expose_app_in_browser=True"]
     change_setting(folder, "notification", fetchNews="false")  # or a prompt covers the lab
@@ -90,13 +97,8 @@ class Notebook:
         self.wait_for_kernel()
 
     def wait_for_kernel(self):
-        """JupyterLab learns a kernel's state only from its messages, so ask for one in case it has missed the last."""
-        ready = """() => {
-            const context = window.jupyterapp?.shell.currentWidget?.sessionContext, kernel = context?.session?.kernel;
-            if (context?.kernelDisplayStatus === "idle") return true;
-            if (kernel?.connectionStatus === "connected") kernel.requestKernelInfo().catch(() => {});
-        }"""
-        self.page.wait_for_function(ready, polling=500, timeout=PATIENCE)
+        ready = "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+        self.page.wait_for_function(ready, polling=100, timeout=PATIENCE)
 
     def evaluate(self, script, argument=None):
         """The script sees the notebook as `panel`."""
