@@ -4,8 +4,9 @@ from importlib import import_module
 from types import ModuleType
 
 from .complexity import htv
+from .core import ConvergenceWarning, Fit, Problem, cross_validate
+from .inputs.pictures import psnr
 from .models import (
-    ConvergenceWarning,
     CurveProblem,
     GTVProblem,
     HTVProblem,
@@ -20,7 +21,6 @@ from .models import (
     SparseSmoothProblem,
     SVMProblem,
     TV2Problem,
-    cross_validate,
     fit_adaptive_htv,
     fit_curve,
     fit_gtv,
@@ -37,13 +37,13 @@ from .models import (
     fit_svm,
     fit_tv2,
 )
-from .pictures import psnr
 from .spaces import BSplineGrid, FourierSamples, HexLattice, Mesh, duality_map, schatten_norm
 
 __all__ = [
     "BSplineGrid",
     "ConvergenceWarning",
     "CurveProblem",
+    "Fit",
     "FourierSamples",
     "GTVProblem",
     "HTVProblem",
@@ -56,6 +56,7 @@ __all__ = [
     "LogisticProblem",
     "Mesh",
     "MultikernelProblem",
+    "Problem",
     "RidgeProblem",
     "SVMProblem",
     "SparseSmoothProblem",

@@ -160,7 +160,7 @@ def test_the_printed_address_opens_chapter_0(page, tmp_path, launcher):
     scripts = {
         "run.py": f"import sys; sys.path.insert(0, {str(ROOT)!r}); {here}",
         "splinelab": f"import sys; sys.argv[1:1] = ['course', '--source', {str(ROOT / 'chapters')!r}];"
-        "from splinelab.cli import main; main()",
+        "from splinelab.publish.cli import main; main()",
     }
     with server(tmp_path, [sys.executable, "-c", scripts[launcher]]) as jupyter:
         page.goto(re.search(r"http://127\.0\.0\.1\S+", (tmp_path / "server.log").read_text())[0])

@@ -130,6 +130,6 @@ def test_mistakes_are_named(call, message):
 
 @pytest.mark.parametrize("fit", [sl.fit_gtv, sl.fit_tv2, sl.fit_lasso, sl.fit_multikernel])
 def test_a_misspelt_option_is_refused_before_any_work(fit, monkeypatch):
-    monkeypatch.setattr(sl.models.problem, "cross_validate", lambda *arguments: pytest.fail("it chose λ first"))
+    monkeypatch.setattr(sl.core.problem, "cross_validate", lambda *arguments: pytest.fail("it chose λ first"))
     with pytest.raises(TypeError, match="toll is not an option of this model; it takes tol"):
         fit(X, Y, toll=1e-3)

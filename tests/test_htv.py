@@ -40,10 +40,10 @@ def test_sparsifying_removes_folds_at_the_same_cost():
 
 
 def test_failed_sparsifying_returns_the_exact_fit(monkeypatch):
-    def worse(objective, lam, state, *options):
-        yield replace(state, c=2 * state.c, converged=False, method="bad")
+    def worse(self, objective, lam, start, tol):
+        yield replace(start, c=2 * start.c, method="bad")
 
-    monkeypatch.setattr(solvers, "sparsify", worse)
+    monkeypatch.setattr(solvers.Tilted, "iterates", worse)
     with pytest.warns(sl.ConvergenceWarning, match="not sparsified"):
         fit = sl.fit_htv(POINTS, VALUES, 0.01, mesh=SMALL)
     assert fit.converged and fit.method == "interior point"

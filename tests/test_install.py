@@ -18,7 +18,7 @@ def test_the_wheel_copies_chapters_and_never_overwrites(tmp_path):
     folder = tmp_path / "my course"
 
     def splinelab():
-        command = [sys.executable, "-c", "from splinelab.cli import main; main()", folder, "--copy-only"]
+        command = [sys.executable, "-c", "from splinelab.publish.cli import main; main()", folder, "--copy-only"]
         subprocess.run(command, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path / "site")}, check=True)
 
     splinelab()

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 import splinelab as sl
-from splinelab import cli, datasets, labs
+from splinelab import datasets, labs
+from splinelab.publish import cli
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))

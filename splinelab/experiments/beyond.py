@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from .. import datasets, nn
 from ..complexity import htv
 from ..inputs import Array
+from ..inputs.pictures import psnr
 from ..models import HTVProblem, ImageProblem, grow_mesh
-from ..pictures import psnr
 from ..spaces import HexLattice, Mesh
 
 

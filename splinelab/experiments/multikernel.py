@@ -8,8 +8,9 @@ import numpy as np
 from tqdm import tqdm
 
 from .. import datasets
+from ..core import ConvergenceWarning
 from ..inputs import Array
-from ..models import ConvergenceWarning, LassoProblem, MultikernelProblem
+from ..models import LassoProblem, MultikernelProblem
 from ..spaces.kernels import super_exponential
 
 METHODS = "L2-RKHS", "L1-RKHS", "MKL", "single gTV", "multi gTV"

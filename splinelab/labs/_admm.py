@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..models.fit import counted
+from ..core import counted
 from ..plots.style import BLUE, ORANGE
 from ._controls import log_slider
 from ._screen import Screen

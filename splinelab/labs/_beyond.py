@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import datasets
+from ..inputs.pictures import as_picture, psnr
 from ..models import AdaptiveFit, HTVProblem, SurfaceFit, grow_mesh
-from ..pictures import as_picture, psnr
 from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import BLUE, padded
 from ..plots.surfaces import fold_strokes

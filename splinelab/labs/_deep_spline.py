@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import datasets
+from ..core import counted
 from ..inputs import as_labels
-from ..models.fit import counted
 from ..plots.maps import SIDES, activation_curves, plot_classes, window
 from ..plots.style import BLUE, ORANGE
 from ._controls import choice, log_slider, slider

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .. import datasets
+from ..inputs.pictures import as_picture
 from ..models import ImageFit, ImageProblem
-from ..pictures import as_picture
 from ..spaces.pixels import pixel_centres
 from ._controls import choice, log_slider, slider
 from ._engine import Lab

@@ -8,10 +8,10 @@ import numpy as np
 
 from .. import datasets
 from ..inputs import as_matrix, as_vector
+from ..inputs.positions import Axis
 from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..plots.curves import label_dates, plot_path, plot_samples
 from ..plots.style import BLUE, GREY, ORANGE, padded
-from ..positions import Axis
 from ._controls import log_slider, rounded, slider
 from ._engine import Lab
 from ._own_data import given
@@ -51,7 +51,7 @@ def ridge_lasso(X: Any = None, y: Any = None, lam: float | None = None, *, block
     ax.set_ylim(padded(problems[0].y, 0.3))
 
     low, high = problems[1].lam_range
-    typical = np.mean(problems[0].A ** 2) or 1.0  # ridge's λ has other units than LASSO's
+    typical = np.var(problems[0].X, axis=0).mean() or 1.0  # ridge's λ has other units than LASSO's
     low, high = min(low, 1e-4 * typical), max(2 * high, 30 * typical)
     controls = {"lam": log_slider("λ", low, high, lam, width=600)}
     curves, markers = [], []
@@ -86,7 +86,7 @@ def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, 
     samples, features = problem.X.shape
     if features < 2:
         raise ValueError(f"X must have at least 2 columns, got {features}")
-    gram = problem.A.T @ problem.A / samples
+    gram = np.cov(problem.X.T, bias=True)
     curvature = float(np.linalg.norm(gram, 2)) or 1.0
     lam = rounded(1e-3 * curvature, 1) if lam is None else lam
     controls = {

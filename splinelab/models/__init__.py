@@ -1,8 +1,7 @@
-"""One file for each method: check the input, build H and L, solve, and return a fit."""
+"""One file for each method: its formula, its H and L, and the fit that it returns."""
 
 from .adaptive import AdaptiveFit, fit_adaptive_htv, grow_mesh
 from .curve import CurveFit, CurveProblem, fit_curve
-from .fit import ConvergenceWarning, Fit
 from .gridless import BrokenLineFit, LipschitzProblem, TV2Problem, fit_lipschitz, fit_tv2
 from .gtv import GridFit, GTVProblem, fit_gtv
 from .htv import HTVProblem, SurfaceFit, fit_htv
@@ -14,15 +13,12 @@ from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel
 from .spline_fit import Spline, SplineFit
 from .svm import SVMFit, SVMProblem, fit_svm
 from .two_components import HybridProblem, SparseSmoothProblem, SumFit, fit_hybrid, fit_sparse_smooth
-from .validation import cross_validate
 
 __all__ = [
     "AdaptiveFit",
     "BrokenLineFit",
-    "ConvergenceWarning",
     "CurveFit",
     "CurveProblem",
-    "Fit",
     "GTVProblem",
     "GridFit",
     "HTVProblem",
@@ -47,7 +43,6 @@ __all__ = [
     "SumFit",
     "SurfaceFit",
     "TV2Problem",
-    "cross_validate",
     "fit_adaptive_htv",
     "fit_curve",
     "fit_gtv",

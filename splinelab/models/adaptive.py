@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.folds import deal_folds
+from ..core.running import with_progress
 from ..inputs import Array, as_count
 from ..spaces.mesh import Mesh, check_spread
 from .htv import HTVProblem, SurfaceFit, surface_samples
-from .problem import with_progress
 
 PATIENCE = 4  # rounds without a better validation error, before we stop
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class AdaptiveFit(SurfaceFit):
     history: Array  # for each round so far: the number of vertices, and the rms error on the held-out samples
 
@@ -47,11 +48,9 @@ def grow_mesh(
 ) -> Iterator[AdaptiveFit]:
     """Yield the fit on each mesh, with a fifth of the samples held out; last, the best mesh with all the samples."""
     shares, sites, y = surface_samples(points, values, weights)
-    HTVProblem.check_options(options)
     check_spread("points", sites)
     limit = as_count("max_vertices", max_vertices, 25)
-    deck = np.random.default_rng(seed).permutation(np.lexsort([y, *sites.T]))
-    held_out = np.isin(np.arange(len(y)), deck[4::5])
+    held_out = np.isin(np.arange(len(y)), deal_folds(sites, y, shares, seed)[-1])
     if not held_out.any():
         raise ValueError(f"points must hold at least 5 points, so that some can be held out, got {len(y)}")
     lam = HTVProblem(sites, y, weights=shares).choose_lam(seed) if lam is None else lam
@@ -61,6 +60,7 @@ def grow_mesh(
     unit = np.stack(np.meshgrid(*ticks), axis=-1)
     unit[1:-1, 1:-1] += 0.02 * np.sin(np.arange(18)).reshape(3, 3, 2)
     meshes, history = [Mesh(sites.min(axis=0) + np.ptp(sites, axis=0) * unit.reshape(-1, 2))], np.empty((0, 2))
+    HTVProblem(sites, y, mesh=meshes[0], weights=shares).plan(options)
     while len(meshes[-1]) <= limit and (not len(history) or len(history) - history[:, 1].argmin() <= PATIENCE):
         fit = HTVProblem(sites, y, mesh=meshes[-1], weights=shares * ~held_out).solve(lam, sparsify=False, tol=1e-4)
         errors = shares * (fit(sites) - y) ** 2

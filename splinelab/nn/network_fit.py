@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -11,16 +11,19 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, log_expit, log_softmax, softmax
 from tqdm import tqdm
 
+from ..core.fit import Outcome, Result, counted
+from ..core.folds import deal_folds
 from ..inputs import Array, as_count, as_labels, as_number, as_vector, as_weights, check_lengths, weighted_samples
-from ..models.fit import Fit, counted
-from ..positions import Features
-from ..solvers import Iterate
+from ..inputs.positions import Features
 from . import measures
 from .training import Training
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-@dataclass(frozen=True, repr=False, eq=False)
-class NetworkFit(Fit):
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class NetworkFit(Result):
     """Training is not convex, so nothing proves it optimal and `converged` is always False."""
 
     network: torch.nn.Sequential  # on the CPU; it takes problem.scaled(X)
@@ -48,7 +51,7 @@ class NetworkFit(Fit):
     def complexity(self) -> str:
         return counted(measures.count_parameters(self.network), "parameter")
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         from ..plots.maps import plot_model
 
         classes = self.problem.classes
@@ -128,15 +131,17 @@ class NetworkProblem:
                 objectives = training.objective()
                 if np.isnan(objectives).all():
                     raise ValueError("rate is too large: training has diverged")
-                best, none = int(np.nanargmin(objectives)), np.empty(0)
-                state = Iterate(none, none, none, objectives[best], 0.0, False, epoch, "Adam")
-                fit = NetworkFit(lam, float(objectives[best]), state, training.network(best), self)
+                best = int(np.nanargmin(objectives))
+                outcome = Outcome(
+                    lam=lam, objective=float(objectives[best]), converged=False, gap=1, iterations=epoch, method="Adam"
+                )
+                fit = NetworkFit(solution=outcome, network=training.network(best), problem=self)
                 yield fit
         if sparsify and measures.splines(fit.network):
             network = self._sparsified(fit.network)
             training.load(best, network)
-            state = replace(state, objective=float(training.objective()[best]), method="Adam, sparsified")
-            yield NetworkFit(lam, state.objective, state, network, self)
+            outcome = replace(outcome, objective=float(training.objective()[best]), method="Adam, sparsified")
+            yield NetworkFit(solution=outcome, network=network, problem=self)
 
     def _sparsified(self, network: torch.nn.Sequential) -> torch.nn.Sequential:
         """Give up at most 0.3% of the training accuracy, or 5% of the squared error."""
@@ -151,9 +156,9 @@ class NetworkProblem:
 
     def choose_lam(self, seed: int = 0) -> float:
         """Train for six λ at once on four fifths of the samples, and judge on the rest."""
-        lams, held_out = np.repeat(10.0 ** np.arange(-2, -8, -1), self.starts), np.zeros(len(self.y), bool)
-        deck = np.random.default_rng(seed).permutation(np.lexsort([self.targets, *self.inputs.T]))
-        held_out[deck[self.weights[deck] > 0][1::5]] = True
+        lams = np.repeat(10.0 ** np.arange(-2, -8, -1), self.starts)
+        folds = deal_folds(self.inputs, self.targets, self.weights, seed)
+        held_out = np.isin(np.arange(len(self.y)), folds[1])  # the first fold could be the only sample
         training = self._training(lams, np.arange(len(lams)) % self.starts, self.weights * ~held_out).run()
         errors = self.losses(training.outputs(self.inputs), self.targets) @ (self.weights * held_out)
         best = training.objective().reshape(-1, self.starts).argmin(axis=1) + np.arange(0, len(lams), self.starts)

@@ -61,6 +61,18 @@ def frame_samples(ax: Any, x: Array, y: Array, dots: bool = True) -> Any:
     return ax
 
 
+def plot_fitted(fit: Any, ax: Any = None) -> Any:
+    """The samples and the model's values for them: along their sites if those are numbers, else in their order."""
+    ax = ax or panels()
+    along_sites = fit.sites.shape[1] == 1
+    x = fit.sites[:, 0] if along_sites else np.arange(len(fit.y))
+    order = np.argsort(x)
+    plot_samples(ax, x, fit.y)
+    ax.plot(x[order], fit.fitted[order], "-" if along_sites else "_", color=BLUE, linewidth=2, label="fit")
+    ax.set(xlabel="x" if along_sites else "sample", ylabel="y", title=fit.title)
+    return ax
+
+
 def plot_spline(fit: Any, ax: Any = None) -> Any:
     ax = _frame(ax, fit, fit)
     ax.plot(*spline_curve(fit), color=BLUE, linewidth=2, label="fit")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from ..inputs import Array
-from ..pictures import to_pil
+from ..inputs.pictures import to_pil
 from .curves import label_dates, plot_samples
 from .style import BLUE, ORANGE, padded, panels
 

@@ -1,28 +1,43 @@
-"""Minimise ‖Hc − y‖² + λ·penalty(Lc). Each solver is a generator of iterates; none knows about splines."""
+"""Minimise Σ weights·loss(Hc, y) + λ·penalty(Lc). Solvers yield iterates, and one certificate judges them all."""
 
-from .active_set import active_set, lasso_steps
-from .admm import admm
-from .gradient import gradient_descent
-from .interior_point import interior_point
-from .nnls import nnls_guess
-from .objective import Iterate, Objective
-from .penalties import L1, Penalty, soft_threshold
-from .simplex import is_vertex, simplex
-from .sparsify import sparsify
+from .active_set import ActiveSet
+from .admm import ADMM
+from .base import Chain, Solver
+from .gradient import GradientDescent
+from .interior_point import InteriorPoint, interior_point
+from .iterate import Certified, Iterate
+from .objective import Objective
+from .operators import Atoms, Leading, Matrix
+from .penalties import L1, Blocks, GroupL1, Norm, Penalty, SquaredNorm, soft_threshold
+from .primal_dual import PrimalDual
+from .ridge import Ridge
+from .simplex import Simplex, is_vertex
+from .sparsify import Tilted
 
 __all__ = [
+    "ADMM",
+    "ActiveSet",
+    "Atoms",
+    "Blocks",
+    "Certified",
+    "Chain",
+    "GradientDescent",
+    "GroupL1",
+    "InteriorPoint",
     "Iterate",
     "L1",
+    "Leading",
+    "Matrix",
+    "Norm",
     "Objective",
     "Penalty",
-    "active_set",
-    "admm",
-    "gradient_descent",
+    "PrimalDual",
+    "Ridge",
+    "Simplex",
+    "Solver",
+    "SquaredNorm",
+    "Tilted",
     "interior_point",
     "is_vertex",
-    "lasso_steps",
-    "nnls_guess",
-    "simplex",
     "soft_threshold",
-    "sparsify",
 ]

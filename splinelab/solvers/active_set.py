@@ -1,41 +1,140 @@
-"""Exact solutions of min ‖Aa − y‖² + λ‖a‖₁ for a dense dictionary A, with exact zeros.
+"""Exact solutions of min ‖Aa − b‖² + Σ price·|a| for a dense dictionary A, with exact zeros.
 
-At the optimum every column has |2·A_jᵀ(y − Aa)| ≤ λ, with equality where a_j ≠ 0. We keep a set of independent
+At the optimum every column has |2·Aⱼᵀ(b − Aa)| ≤ price, with equality where aⱼ ≠ 0. We keep a set of independent
 columns that meet the equality, let in the one that breaks the inequality most, and drop any whose weight
 passes through 0. So there are never more atoms than A has rank: the solution is a vertex.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack, qr_delete, qr_insert
+from scipy.linalg import qr_delete, qr_insert, solve_triangular
 
 from ..inputs import Array
+from .base import Solver
+from .iterate import Iterate
 from .nnls import nnls_guess
-from .objective import Iterate, norm, within
+from .objective import Objective, norm
+from .penalties import L1, Blocks, blocks_of
+from .unpenalised import NEGLIGIBLE, column_lengths
 
-EPS, TINY = np.finfo(float).eps, 1e-200
+MAX_DICTIONARY = 40_000_000  # entries of A; a few copies must fit in 2 GB
+NOISE = 100 * np.finfo(float).eps  # in an inner product, for the lengths of its two vectors
+RANK = 1e-11  # at λ = 0, directions that would need weights 1/RANK times the data are left out
+SAFE_PRICE = 1e-12  # of the largest possible correlation. Lower prices are reached from here, in stages
+STAGE = 100  # the factor between stages
+FREE_PRICE = 3e-14  # in the same unit: it stands for 0 in one block, where another block's price is not 0
+TILT = 1e-7  # a surcharge that settles ties, and costs less than the default tolerance
+TINY = 1e-200  # keeps a price of 0 from being divided by
 
 
-def _dual_bound(y: Array, residual: Array, correlation: Array, lam: float) -> float:
-    """A lower bound on the optimum, from the residual shrunk until no column correlates with it above λ."""
-    shrink = lam / max(np.abs(correlation).max(), lam, TINY)
-    return max(float(2 * shrink * (residual @ y) - shrink**2 * (residual @ residual)), 0.0)
+def check_dictionary(samples: int, atoms: int) -> None:
+    if samples * atoms > MAX_DICTIONARY:
+        limit = f"their product may be at most {MAX_DICTIONARY:,}. Lower cells"
+        raise ValueError(f"y has {samples:,} samples and the grid {atoms:,} atoms, but {limit}")
 
 
-class _Atoms:
+@dataclass(frozen=True, eq=False)
+class ActiveSet(Solver):
+    """For an ℓ1 penalty whose atoms are known. λ = 0 gives the least-squares fit with the smallest penalty."""
+
+    dislike: Array | float = 0.0  # from 0 to 1 for each atom. Among atoms that tie, the least disliked wins
+
+    finds_vertex = True
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        objective.require("the active-set method", L1)
+        A, b = objective.dictionary
+        lengths = objective.remember("atom lengths", lambda: column_lengths(A))
+        relative = _relative_prices(objective, lengths * norm(b)) * (1 + min(TILT, tol / 10) * self.dislike)
+        guess = nnls_guess(A, b, lam * relative, start.jumps if start else None)
+        for step in lasso_steps(A, b, lam, relative, guess, lengths):
+            yield Iterate(
+                method="active set",
+                c=objective.from_dictionary(step.weights),
+                jumps=step.weights,
+                dual=step.correlation,
+                pull=objective.pull_of(step.residual),
+                ready=step.solved,
+                balanced=True,
+            )
+
+
+def _relative_prices(objective: Objective, largest_correlations: Array) -> Array:
+    """Each atom's price over λ."""
+    prices = np.ones(len(largest_correlations))
+    if isinstance(objective.penalty, Blocks):
+        for block in blocks_of(objective.penalty):
+            largest = largest_correlations[block.rows].max() or 1.0
+            prices[block.rows] = np.clip(block.price, FREE_PRICE * largest, 3 * largest)  # above 2, no atom pays
+    return prices
+
+
+@dataclass(frozen=True, kw_only=True)
+class LassoStep:
+    weights: Array
+    residual: Array
+    correlation: Array  # of each column with twice the residual
+    solved: bool
+
+
+def lasso_steps(A: Array, b: Array, lam: float, relative: Array, guess: Array, lengths: Array) -> Iterator[LassoStep]:
+    """The price of column j is λ·relative[j], and `lengths` holds the columns' lengths."""
+    size = norm(b)
+    level = max(lam, SAFE_PRICE * size * (lengths / relative).max(), TINY)  # the λ of the present stage
+    active = _ActiveColumns(A, guess)
+    seen = set()
+    for _ in range(50 * min(A.shape) + 100):
+        prices = level * relative
+        # The residual has two parts: what no active column can fit, and what the prices hold back.
+        held_back = active.settle(b, prices)
+        unfitted = active.orthogonal_part(b)
+        if norm(unfitted) <= NOISE * size:
+            unfitted = np.zeros_like(b)
+        # Rounding noise in the first would swamp a tiny λ, so the two are correlated apart.
+        from_unfitted, from_held_back = 2 * (np.array([unfitted, held_back]) @ A)
+        from_unfitted[np.abs(from_unfitted) <= (NOISE if lam else RANK) * lengths * norm(unfitted)] = 0
+        correlation = from_unfitted + from_held_back
+        correlation[active.index] = active.signs[active.index] * prices[active.index]
+
+        excess = np.abs(correlation) - prices * (1 + SAFE_PRICE)
+        support = hash((level, np.sign(active.a).tobytes()))
+        stage_solved = excess.max() <= 0 or support in seen  # only rounding can bring a support back
+        seen.add(support)
+        as_good_as_zero = lam < SAFE_PRICE * level and not from_unfitted.any() and norm(held_back) <= 10 * RANK * size
+        solved = bool(stage_solved and (level <= max(lam, TINY) or as_good_as_zero))
+
+        weights = np.where(np.abs(active.a) * lengths > RANK * size, active.a, 0)
+        if as_good_as_zero:  # the dual point of plain least squares
+            yield LassoStep(weights=weights, residual=unfitted, correlation=from_unfitted, solved=solved)
+        else:
+            yield LassoStep(weights=weights, residual=unfitted + held_back, correlation=correlation, solved=solved)
+        if solved:
+            return
+        if stage_solved:
+            level = max(level / STAGE, lam, TINY)
+        else:
+            worst = int(excess.argmax())
+            active.add(worst, np.sign(correlation[worst]))
+
+
+class _ActiveColumns:
     """The active columns, signed so that their weights are positive, with their QR factorisation."""
 
-    def __init__(self, A: Array, a: Array) -> None:
-        self.A, self.index = A, np.flatnonzero(a)[: len(A)]
-        self.a, self.signs = np.zeros(len(a)), np.sign(a)
-        self.a[self.index] = a[self.index]
+    def __init__(self, A: Array, guess: Array) -> None:
+        self.A = A
+        self.index = np.flatnonzero(guess)[: len(A)]
+        self.signs = np.sign(guess)
+        self.a = np.zeros(len(guess))
+        self.a[self.index] = guess[self.index]
         self.Q, self.R = np.linalg.qr(A[:, self.index] * self.signs[self.index])
-        for position in np.flatnonzero(np.abs(self.R.diagonal()) <= 1e-13 * np.abs(self.R).max(0, initial=0))[::-1]:
+        dependent = np.abs(self.R.diagonal()) <= NEGLIGIBLE * np.abs(self.R).max(axis=0, initial=0)
+        for position in np.flatnonzero(dependent)[::-1]:
             self.drop(position)
 
     def solve(self, b: Array, transposed: bool = False) -> Array:
-        return lapack.dtrtrs(self.R, b, trans=transposed)[0] if len(b) else b
+        return solve_triangular(self.R, b, trans=int(transposed), check_finite=False)
 
     def orthogonal_part(self, v: Array) -> Array:
         for _ in range(2):  # the second pass removes the rounding errors of the first
@@ -46,7 +145,8 @@ class _Atoms:
         self.a[self.index[position]] = 0
         self.index = np.delete(self.index, position)
         Q, R = qr_delete(self.Q, self.R, position, which="col", check_finite=False)
-        self.Q, self.R = Q[:, : len(self.index)], R[: len(self.index)]
+        self.Q = Q[:, : len(self.index)]
+        self.R = R[: len(self.index)]
 
     def move(self, direction: Array, limit: float) -> float:
         """Move the weights by up to limit·direction. One that reaches 0 stops the move and is dropped."""
@@ -60,9 +160,11 @@ class _Atoms:
         return length
 
     def add(self, j: int, sign: float) -> None:
-        column, self.signs[j] = sign * self.A[:, j], sign
-        while norm(self.orthogonal_part(column)) <= 1e-13 * norm(column):
-            traded = self.move(-self.solve(column @ self.Q), np.inf)  # same measurements, lower price
+        self.signs[j] = sign
+        column = sign * self.A[:, j]
+        # If the others can imitate this column, trade them for it: the same measurements, at a lower price.
+        while norm(self.orthogonal_part(column)) <= NEGLIGIBLE * norm(column):
+            traded = self.move(-self.solve(column @ self.Q), np.inf)
             if traded == np.inf:
                 return
             self.a[j] += sign * traded
@@ -72,56 +174,10 @@ class _Atoms:
             self.Q, self.R = np.linalg.qr(column[:, None])
         self.index = np.append(self.index, j)
 
-    def settle(self, y: Array, prices: Array) -> Array:
-        """Minimise over the active weights. Returns the part of the residual that the penalty causes."""
+    def settle(self, b: Array, prices: Array) -> Array:
+        """Minimise over the active weights: RᵀR·a = RᵀQᵀb − prices/2. Returns the residual that the prices cause."""
         while True:
-            bias = self.solve(prices[self.index] / 2, transposed=True)
-            if self.move(self.solve(y @ self.Q - bias) - np.abs(self.a[self.index]), 1) == 1:
-                return self.Q @ bias
-
-
-def active_set(
-    A: Array, y: Array, lam: float, guess: Array, tol: float = 1e-6, tilt: Array | float = 0.0
-) -> Iterator[Iterate]:
-    """Start from the weights `guess`. Among ties, prefer the columns with the smallest `tilt`, a tiny surcharge.
-
-    λ = 0 gives the least-squares fit with the smallest ‖a‖₁: λ is lowered until it no longer shows.
-    """
-    lengths, size = np.sqrt(np.einsum("mk,mk->k", A, A)), norm(y)
-    noise = lengths * (100 * EPS if lam else 1e-11)  # at λ = 0 this sets the numerical rank
-    level, atoms, seen = max(lam, 1e-12 * size * lengths.max(), TINY), _Atoms(A, guess), set()
-    for count in range(1, 50 * min(A.shape) + 100):
-        prices = level * (np.ones(A.shape[1]) + tilt)
-        bias, misfit = atoms.settle(y, prices), atoms.orthogonal_part(y)
-        # Rounding noise in the misfit would swamp a tiny λ, so the two parts are correlated apart.
-        misfit *= misfit @ misfit > (100 * EPS * size) ** 2
-        from_misfit, from_bias = 2 * (np.array([misfit, bias]) @ A)
-        from_misfit *= np.abs(from_misfit) > noise * norm(misfit)
-        correlation = from_bias + from_misfit
-        correlation[atoms.index] = atoms.signs[atoms.index] * prices[atoms.index]
-        excess = np.abs(correlation) - prices * (1 + 1e-12)
-        worst, support = int(excess.argmax()), hash((level, np.sign(atoms.a).tobytes()))
-        solved = bool(excess[worst] <= 0) or support in seen  # only rounding can bring a support back
-        seen.add(support)
-        invisible = lam < 1e-12 * level and not from_misfit.any() and norm(bias) <= 1e-10 * size
-        finished = solved and (level <= max(lam, TINY) or invisible)
-
-        a = atoms.a * (np.abs(atoms.a) * lengths > 1e-11 * size)
-        value = float(np.sum((A[:, atoms.index] @ a[atoms.index] - y) ** 2) + lam * np.abs(a).sum())
-        bound = (
-            _dual_bound(y, misfit + bias, correlation, lam) if from_misfit.any() or lam == level else norm(misfit) ** 2
-        )
-        yield Iterate(a, a, correlation, value, bound, finished and within(value, bound, tol, y), count, "active set")
-        if finished:
-            return
-        if solved:
-            level = max(level / 100, lam, TINY)
-        else:
-            atoms.add(worst, np.sign(correlation[worst]))
-
-
-def lasso_steps(
-    A: Array, y: Array, lam: float, tol: float, start: Array | None = None, tilt: Array | float = 0.0
-) -> Iterator[Iterate]:
-    """`active_set`, from the guess that NNLS makes of it."""
-    return active_set(A, y, lam, nnls_guess(A, y, lam * (1 + tilt), start), tol, tilt)
+            held_back = self.solve(prices[self.index] / 2, transposed=True)
+            best = self.solve(b @ self.Q - held_back)
+            if self.move(best - np.abs(self.a[self.index]), limit=1) == 1:
+                return self.Q @ held_back

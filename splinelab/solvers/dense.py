@@ -6,9 +6,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..inputs import Array
-from .nnls import triangular
 
 LIFT = 1e-13  # added to the diagonal, in relative terms, so that rounding cannot cost a matrix its definiteness
+
+
+def triangular(matrix: Array) -> Array:
+    """The R of its QR factorisation: fewer rows, with the same inner products between the columns."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def positive_solver(matrix: Array, diagonal: Array | float) -> Callable[[Array], Array]:
@@ -39,17 +43,3 @@ def row_space(X: Array) -> Array | None:
     V, singular, _ = np.linalg.svd(scaled.T, full_matrices=False)
     rank = np.sum(singular > np.finfo(float).eps * max(X.shape) * singular[0])
     return None if rank == X.shape[1] else np.linalg.qr(lengths[:, None] * V[:, :rank])[0]
-
-
-def ridge_weights(A: Array, b: Array, lam: float) -> Array:
-    """The w that minimises ‖Aw − b‖² + λ‖w‖². At λ = 0, the shortest least-squares solution."""
-    if lam > 1e-8 * np.vdot(A, A):  # well conditioned: the normal equations, in the smaller dimension
-        if len(A) >= A.shape[1]:
-            return positive_solver(A.T @ A, lam)(b @ A)
-        return positive_solver(A @ A.T, lam)(b) @ A
-    basis = row_space(A)
-    reduced = A if basis is None else A @ basis
-    stacked = np.vstack([reduced, np.sqrt(lam) * np.eye(reduced.shape[1])])
-    lengths = np.linalg.norm(stacked, axis=0)
-    w = np.linalg.lstsq(stacked / lengths, np.pad(b, (0, reduced.shape[1])), rcond=0)[0] / lengths
-    return w if basis is None else basis @ w

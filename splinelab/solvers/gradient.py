@@ -1,33 +1,77 @@
-"""Gradient descent, on all the samples or on mini-batches, with an optional prox."""
+"""Gradient descent on ‖Aw − b‖² + λ·penalty(w), on all the samples or on mini-batches.
+
+A squared penalty joins the gradient. Any other has no gradient at 0, so it acts through its prox after each step.
+"""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inputs import Array
+from ..inputs import Array, as_count, as_number
+from .base import Solver
+from .iterate import Iterate
+from .objective import Objective, norm
+from .penalties import SquaredNorm
+
+HALVING_PASSES = 20  # with mini-batches the step shrinks as 1/(1 + passes/20), or their noise would never die down
+DIVERGED = 1e15  # a residual this many times the data
 
 
-def gradient_descent(
-    gradient: Callable[[Array, Array | slice], Array],
-    start: Array,
-    step: float,
-    *,
-    samples: int,
-    batch_size: int | None = None,
-    prox: Callable[[Array, float], Array] = lambda w, step: w,
-    seed: int = 0,
-) -> Iterator[Array]:
-    """Yield w after each pass over the samples. gradient(w, rows) is the mean gradient over those rows.
+def _ridge(objective: Objective, lam: float) -> float:
+    """The second derivative of the penalty, where it has one."""
+    return 2 * lam * objective.penalty.factor if isinstance(objective.penalty, SquaredNorm) else 0.0
 
-    With mini-batches the step shrinks as 1/(1 + passes/20), or their noise would never die down.
-    """
-    rng, w = np.random.default_rng(seed), start
-    for passes in itertools.count():
-        if batch_size is None or batch_size >= samples:
-            w = prox(w - step * gradient(w, slice(None)), step)
-        else:
-            for rows in np.split(rng.permutation(samples), range(batch_size, samples, batch_size)):
-                size = step / (1 + passes / 20) * len(rows) / batch_size
-                w = prox(w - size * gradient(w, rows), size)
-        yield w
+
+def curvature(objective: Objective, lam: float, batch_size: int) -> float:
+    """The descent is stable for steps below 2 over this, in the caller's units. Small batches are more curved."""
+    A, _ = objective.dictionary
+    of_all = 2 * np.linalg.norm(A, 2) ** 2
+    of_batch = 2 * max(len(A) / batch_size - 1, 0) * np.sum(A**2, axis=1).max()
+    return float(objective.weight_unit * (of_all + of_batch + _ridge(objective, lam))) or 1.0
+
+
+@dataclass(frozen=True)
+class GradientDescent(Solver):
+    """One iterate is one pass over the samples."""
+
+    yardstick: Solver  # an exact solver, whose dual point shows the true distance to go. The descent never sees it
+    step: float | None = None
+    batch_size: int | None = None
+    seed: int = 0
+
+    options = ("step", "batch_size")
+
+    def __post_init__(self) -> None:
+        if self.step is not None:
+            as_number("step", self.step, positive=True)
+        if self.batch_size is not None:
+            as_count("batch_size", self.batch_size, 1)
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        *_, optimum = self.yardstick.iterates(objective, lam, None, tol)
+        A, b = objective.dictionary
+        batch_size = min(int(self.batch_size or len(b)), len(b))
+        limit = 2 / curvature(objective, lam, batch_size)
+        step = self.step or limit / 2
+        ridge = _ridge(objective, lam)
+        rng = np.random.default_rng(self.seed)
+
+        def descend(w: Array, rows: Array | slice, size: float) -> Array:
+            of_misfit = 2 * (A[rows] @ w - b[rows]) @ A[rows] * len(b) / len(b[rows])
+            w = w - size * (of_misfit + ridge * w)
+            return w if isinstance(objective.penalty, SquaredNorm) else objective.penalty.prox(w, size * lam)
+
+        w = start.jumps if start else np.zeros(A.shape[1])
+        for passes in itertools.count():
+            size = step * objective.weight_unit
+            if batch_size == len(b):
+                w = descend(w, slice(None), size)
+            else:
+                size /= 1 + passes / HALVING_PASSES
+                for rows in np.split(rng.permutation(len(b)), range(batch_size, len(b), batch_size)):
+                    w = descend(w, rows, size * len(rows) / batch_size)
+            if norm(A @ w) > DIVERGED * np.sqrt(len(b)):
+                raise ValueError(f"step {step:g} makes gradient descent diverge; keep it below {limit:.3g}")
+            yield replace(optimum, method="gradient descent", c=objective.from_dictionary(w), jumps=w, ready=True)

@@ -6,17 +6,22 @@ is one factorisation of 2HᵀH + LᵀDL.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ..inputs import Array
-from .admm import RHO_PER_LAM, admm_updates
+from .admm import ADMM
+from .base import Solver
+from .iterate import Certified, Iterate
 from .mehrotra import SIDES, Step, mehrotra
-from .objective import Iterate, Objective, within
+from .objective import Objective, norm
+from .penalties import L1
 
 MAX_STEPS = 60
+SMALLEST_LAM = 1e-10  # for y of size 1. With a smaller λ the linear systems are singular
 FOLD = 1e-6  # an entry of Lc above this, for y of unit size, is a real one
 
 
@@ -41,7 +46,9 @@ class Point(NamedTuple):
 
 def start_point(objective: Objective, lam: float) -> Point:
     """A few ADMM iterations cost as much as two Newton steps, and save about five."""
-    c, _, _, p = next(islice(admm_updates(objective, lam, RHO_PER_LAM * lam), 15, None))
+    early = next(islice(ADMM().iterates(objective, lam, None, 0.0), 15, None))
+    c = early.c
+    p = early.dual
     Lc = objective.L @ c
     x = np.maximum(SIDES * Lc, 0) + 0.15 * np.abs(Lc).mean() + 1e-12
     return Point(c, x, np.maximum(lam, np.abs(p) + 0.1 * lam) - SIDES * p)
@@ -51,7 +58,7 @@ def newton_step(objective: Objective, prices: Array | float, point: Point) -> Po
     (c, x, s), L, Lt = point, objective.L, objective.Lt
     ratio, price_gap = x / s, prices - (s[0] + s[1]) / 2
     D = 1 / (ratio[0] + ratio[1])
-    gradient = 2 * (objective.Ht @ (objective.H @ c - objective.y)) + Lt @ point.p
+    gradient = 2 * (objective.Ht @ objective.weighted(objective.H @ c - objective.y)) + Lt @ point.p
     mismatch, to_zero = L @ c - x[0] + x[1], -x - ratio * price_gap
 
     def direction(target: Array | float) -> Step:
@@ -80,21 +87,28 @@ def follow_path(objective: Objective, prices: Array | float, point: Point, gap: 
             return
 
 
-def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Iterator[Iterate]:
-    """Converges to the centre of the solution set, which is its least sparse member."""
-    objective.require_l1("the interior-point method")
-    # The test costs a factorisation, so ask only when λ is large for the data.
-    if lam > 0.02 * np.abs(objective.Ht @ objective.y).sum() and objective.zero_is_optimal(lam, tol):
-        value, p = float(objective.y @ objective.y), objective.flat_dual
-        yield Iterate(np.zeros(objective.L.shape[1]), 0 * p, p, value, value, True, 0, "interior point")
-        return
-    restart, bound = start_point(objective, lam), 0.0
-    for count, point in enumerate(follow_path(objective, lam, restart, 1e-14), 1):
-        if point.relative_gap > 1e-4:  # still far enough from the boundary to head for a nearby problem's optimum
-            restart = point
-        value, bound = objective(point.c, lam), max(bound, objective.bound(point.c, point.p, lam))
-        converged = within(value, bound, tol, objective.y) and point.relative_gap <= 30 * tol
-        jumps = folds_of(objective, point)
-        yield Iterate(point.c, jumps, point.p, value, bound, converged, count, "interior point", restart=restart)
-        if converged:
-            return
+@dataclass(frozen=True)
+class InteriorPoint(Solver):
+    """For an ℓ1 penalty. It converges to the centre of the solution set, which is its least sparse member."""
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        objective.require("the interior-point method", L1)
+        lam = max(lam, SMALLEST_LAM)
+        # The test costs a factorisation, so ask only when λ is large for the data.
+        if lam > 0.02 * np.abs(objective.Ht @ objective.weighted(objective.y)).sum():
+            c, p = objective.flat
+            if lam >= np.abs(p).max() and norm(objective.H @ c) ** 2 <= tol * objective.total(objective.y**2):
+                yield Iterate(method="interior point", c=0 * c, jumps=0 * p, dual=p, balanced=True, steps=0)
+                return
+        restart = start_point(objective, lam)
+        for point in follow_path(objective, lam, restart, 1e-14):
+            if point.relative_gap > 1e-4:  # still far enough from the boundary to head for a nearby problem's optimum
+                restart = point
+            jumps = folds_of(objective, point)
+            ready = point.relative_gap <= 30 * tol
+            yield Iterate(method="interior point", c=point.c, jumps=jumps, dual=point.p, ready=ready, memory=restart)
+
+
+def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Iterator[Certified]:
+    """Each iterate of InteriorPoint, until one is proved to be within `tol` of the optimum."""
+    return InteriorPoint().run(objective, lam, None, tol)

@@ -1,56 +1,65 @@
 """A fast first guess for the active-set method, from SciPy's non-negative least squares (NNLS).
 
-Let the columns of E be signed atoms, and g = Eᵀy − λ/2. If u = NNLS([E; gᵀ], (0, …, 0, 1)), then
-a = u/(1 − gᵀu) minimises ‖Ea − y‖² + λΣa over a ≥ 0. It loses its accuracy as λ nears 0.
+Let the columns of E be signed atoms, and g = Eᵀb − prices/2. If u = NNLS([E; gᵀ], (0, …, 0, 1)), then
+a = u/(1 − gᵀu) minimises ‖Ea − b‖² + Σ prices·a over a ≥ 0. It loses its accuracy as the prices near 0.
 """
 
 import numpy as np
 from scipy.optimize import nnls
 
 from ..inputs import Array
+from .dense import triangular
+from .unpenalised import column_lengths
+
+LOWEST_PRICE = 1e-10  # of the largest correlation. Below it the guess is noise
+SMALL = 3000  # entries of A. Up to here it is quickest to offer every column at once
+NEW_COLUMNS = 50  # each round may double the support, and add this many more
+MAX_ROUNDS = 40
 
 
-def triangular(matrix: Array) -> Array:
-    """The R of its QR factorisation: fewer rows, with the same inner products between the columns."""
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
-
-
-def positive_weights(E: Array, y: Array, prices: Array | float) -> Array:
-    """Minimise ‖Ea − y‖² + Σ prices·a over a ≥ 0."""
-    size, lengths = np.linalg.norm(y), np.sqrt(np.einsum("mk,mk->k", E, E))
+def positive_weights(E: Array, b: Array, prices: Array | float) -> Array:
+    """Minimise ‖Ea − b‖² + Σ prices·a over a ≥ 0. NNLS sees b and each column with length 1."""
+    size = np.linalg.norm(b)
+    lengths = column_lengths(E)
     lengths = np.maximum(lengths, 1e-30 * lengths.max())
-    g = (y @ E - prices / 2) / (lengths * size)
-    E = triangular(E) if len(E) > 2 * E.shape[1] else E
-    u, _ = nnls(np.vstack([E / lengths, g]), np.eye(1, len(E) + 1, len(E))[0], maxiter=100 * len(g))
-    return u * size / lengths / max(1 - g @ u, 1e-16)
+    g = (b @ E - prices / 2) / (lengths * size)
+    if len(E) > 2 * E.shape[1]:
+        E = triangular(E)
+    last_row = np.append(np.zeros(len(E)), 1)
+    u, _ = nnls(np.vstack([E / lengths, g]), last_row, maxiter=100 * len(g))
+    return u * size / lengths / max(1 - g @ u, np.finfo(float).eps)
 
 
 def peaks(excess: Array, most: int) -> Array:
     """Where the highest local maxima above 1 are. Their neighbours in a spline dictionary would add little."""
-    around = np.concatenate([[0], excess, [0]])
-    found = np.flatnonzero((excess > np.maximum(around[2:], 1 + 1e-9)) & (excess >= around[:-2]))
+    padded = np.concatenate([[0], excess, [0]])
+    found = np.flatnonzero((excess > 1 + 1e-9) & (excess > padded[2:]) & (excess >= padded[:-2]))
     return found[np.argsort(-excess[found])[:most]]
 
 
-def nnls_guess(A: Array, y: Array, prices: Array | float, start: Array | None = None) -> Array:
-    """Weights that nearly minimise ‖Aa − y‖² + Σ prices·|a|, found on a growing set of columns."""
-    count, first = A.shape[1], y @ A
-    prices = np.maximum(prices, np.full(count, 1e-10 * np.abs(first).max()))
-    if np.all(2 * np.abs(first) <= prices):
+def nnls_guess(A: Array, b: Array, prices: Array, start: Array | None) -> Array:
+    """Weights that nearly minimise ‖Aa − b‖² + Σ prices·|a|, found on a growing set of columns."""
+    count = A.shape[1]
+    first = np.abs(b @ A)
+    prices = np.maximum(prices, LOWEST_PRICE * first.max())
+    if np.all(2 * first <= prices):
         return np.zeros(count)
-    if A.size < 3000:  # small enough to offer every column with both signs
-        weights = positive_weights(np.hstack([A, -A]), y, np.concatenate([prices, prices]))
+    if A.size < SMALL:
+        weights = positive_weights(np.hstack([A, -A]), b, np.concatenate([prices, prices]))
         return weights[:count] - weights[count:]
+
     a = np.zeros(count) if start is None else start
-    for _ in range(40):
+    for rounds in range(MAX_ROUNDS):
         support = np.flatnonzero(a)
-        correlation = 2 * ((y - A[:, support] @ a[support]) @ A)
-        entering = peaks(np.abs(correlation) / prices * (a == 0), len(support) + 50)
-        if not len(entering) and a is not start:
+        correlation = 2 * ((b - A[:, support] @ a[support]) @ A)
+        entering = peaks(np.where(a == 0, np.abs(correlation) / prices, 0), len(support) + NEW_COLUMNS)
+        if rounds and not len(entering):
             break
-        work = np.concatenate([support, entering])
-        signs = np.sign(np.where(a != 0, a, correlation)[work])
-        previous, a = a, np.bincount(work, signs * positive_weights(A[:, work] * signs, y, prices[work]), count)
-        if previous is not start and np.array_equal(a != 0, previous != 0):
+        columns = np.concatenate([support, entering])
+        signs = np.sign(np.concatenate([a[support], correlation[entering]]))
+        a = np.zeros(count)
+        if len(columns):
+            a[columns] = signs * positive_weights(A[:, columns] * signs, b, prices[columns])
+        if rounds and np.array_equal(np.flatnonzero(a), support):
             break
     return a

@@ -1,106 +1,197 @@
-"""What the solvers are given, and what they yield."""
+"""What a solver is given: Σ weights·loss(Hc, y) + λ·penalty(Lc)."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+import copy
+from collections.abc import Callable, Hashable
+from typing import Self, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..inputs import Array
 from .cholesky import NormalMatrix
-from .penalties import L1, Penalty
+from .losses import Loss, Squared
+from .operators import Atoms, Leading, Matrix, as_dense, as_operator, as_sparse
+from .penalties import L1, Penalty, blocks_of
+from .unpenalised import Unpenalised
+
+T = TypeVar("T")
 
 ROUNDING = 1e-13  # a gap below ROUNDING·‖y‖² cannot be told from 0 in float64
+STIFF = 1e6  # springs this much stiffer than all the data hold Lc at 0 to six digits, and leave ten for the rest
 
 
-@dataclass(frozen=True)
-class Iterate:
-    c: Any  # an array, or from the primal-dual solver a tensor
-    jumps: Any  # Lc, with exact zeros if the solver makes them
-    dual: Array  # the multipliers p of the optimality condition 2Hᵀ(y − Hc) = Lᵀp
-    objective: float
-    bound: float  # no c has a smaller objective than this
-    converged: bool
-    iteration: int
-    method: str
-    residuals: tuple[float, float] | None = None  # ADMM's primal and dual residual, relative
-    restart: Any = field(default=None, repr=False)  # what the solver needs to carry on from here
+def norm(v: Array) -> float:
+    flat = v.reshape(-1)
+    return float(flat @ flat) ** 0.5
 
 
-def norm(v: Any) -> float:
-    return float(v @ v) ** 0.5
-
-
-def within(objective: float, bound: float, tol: float, y: Array) -> bool:
-    """Is the objective provably within `tol` of the optimum, up to rounding?"""
-    return bool(objective - bound <= tol * bound + ROUNDING * (y @ y))
-
-
-@dataclass(frozen=True)
 class Objective:
-    """‖Hc − y‖² + λ·penalty(Lc), for sparse H and L whose null spaces meet only in 0."""
+    """The null spaces of H and L must meet only in 0. y may have several columns, and then so has c."""
 
-    H: sparse.csr_array
-    y: Array
-    L: sparse.csr_array
-    penalty: Penalty = field(default_factory=L1)
+    def __init__(
+        self,
+        H: Matrix,
+        y: ArrayLike,
+        L: Matrix,
+        penalty: Penalty | None = None,
+        *,
+        loss: Loss | None = None,
+        weights: Array | None = None,
+        free: Array | None = None,
+        atoms: Atoms | None = None,
+        jump_size: float | None = None,
+    ) -> None:
+        """The penalty is L1 and the loss is Squared, unless they are given.
 
-    def __post_init__(self) -> None:
-        """Take any dense or sparse matrices."""
-        H, L = (sparse.csr_array(matrix, dtype=float) for matrix in (self.H, self.L))
-        vars(self).update(H=H, y=np.asarray(self.y, float), L=L)
-        if H.shape[0] != len(self.y) or H.shape[1] != L.shape[1]:
-            shapes = f"H {H.shape}, y {self.y.shape} and L {L.shape}"
+        `free` has columns that span the null space of L, and `atoms` inverts L: some solvers need them. `jump_size`
+        is how large an entry of Lc is expected to be when y has size 1. It sets ADMM's ρ, for one.
+        """
+        self.H = as_operator(H)
+        self.y = np.asarray(y, float)
+        self.L = as_operator(L)
+        if self.H.shape[0] != len(self.y) or self.H.shape[1:] != self.L.shape[1:]:
+            shapes = f"H {self.H.shape}, y {self.y.shape} and L {self.L.shape}"
             raise ValueError(f"H must have a row for each entry of y, and as many columns as L; got {shapes}")
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A Cholesky factor cannot be copied or pickled, but is easily made again."""
-        return {name: value for name, value in vars(self).items() if name != "normal"}
-
-    @cached_property
-    def Ht(self) -> sparse.csr_array:
-        return self.H.T.tocsr()
-
-    @cached_property
-    def Lt(self) -> sparse.csr_array:
-        return self.L.T.tocsr()
-
-    @cached_property
-    def normal(self) -> NormalMatrix:
-        return NormalMatrix(2 * (self.Ht @ self.H), self.L)
+        self.penalty = penalty or L1()
+        self.loss = loss or Squared()
+        self.weights = np.ones(len(self.y)) if weights is None else weights
+        self.weight_unit = 1.0  # the caller's weights are this many times ours; ρ and step sizes are in their units
+        self.free = np.empty((self.H.shape[1], 0)) if free is None else free
+        self.atoms = self.L if isinstance(self.L, Leading) else atoms
+        self._jump_size = jump_size
+        self._memo: dict[Hashable, object] = {}
 
     def __call__(self, c: Array, lam: float) -> float:
-        return float(np.sum((self.H @ c - self.y) ** 2) + lam * self.penalty.value(self.L @ c))
+        return self.total(self.loss.value(self.H @ c, self.y)) + lam * self.penalty.value(self.L @ c)
 
-    def require_l1(self, solver: str) -> None:
-        if not isinstance(self.penalty, L1):
-            raise ValueError(f"penalty must be L1 for {solver}, got {type(self.penalty).__name__}; use admm")
+    def total(self, per_sample: Array) -> float:
+        return float((self.weights @ per_sample).sum())
 
-    def bound(self, c: Array, p: Array, lam: float) -> float:
-        """A lower bound on the optimum, by weak duality.
+    def weighted(self, per_sample: Array) -> Array:
+        return self.weights.reshape(-1, *[1] * (per_sample.ndim - 1)) * per_sample
 
-        Any q and p with Hᵀq = Lᵀp and dual_norm(p) ≤ λ prove that it is at least qᵀy − ‖q‖²/4. We take
-        q = 2(y − Hc), shrink both until p is feasible, and charge ‖c‖ for each unit by which the equality fails.
-        """
-        q = 2 * (self.y - self.H @ c)
-        shrink = lam / max(self.penalty.dual_norm(p), lam, np.finfo(float).tiny)
-        failure = norm(self.Ht @ q - self.Lt @ p) * max(norm(c), 1.0)
-        return max(float(shrink * (q @ self.y - failure) - shrink**2 * (q @ q) / 4), 0.0)
+    def negligible(self, lam: float) -> float:
+        """A gap that rounding alone could cause."""
+        return self.remember("rounding", lambda: ROUNDING * self.total(self.y**2))
 
-    @cached_property
-    def _flat(self) -> tuple[Array, Array]:
-        """The best c in ker L, and the forces that hold it there, from very stiff springs on the rows of L."""
-        stiff = np.full(self.L.shape[0], 1e6 * len(self.y))
-        c = self.normal.solve(stiff, 2 * (self.Ht @ self.y))
-        return c, stiff * (self.L @ c)
+    def with_penalty(self, penalty: Penalty) -> Self:
+        other = copy.copy(self)
+        other.penalty = penalty
+        other._memo = self._memo
+        return other
+
+    def require(self, solver: str, penalty: type[Penalty] = Penalty, loss: type[Loss] = Squared) -> None:
+        """Refuse a problem that the solver would misread."""
+        for block in blocks_of(self.penalty):
+            if not isinstance(block.penalty, penalty):
+                found = type(getattr(block.penalty, "original", block.penalty)).__name__
+                raise ValueError(f"penalty must be {penalty.__name__} for {solver}, got {found}; use ADMM")
+        if not isinstance(self.loss, loss):
+            raise ValueError(f"loss must be {loss.__name__} for {solver}, got {type(self.loss).__name__}")
+
+    def remember(self, key: Hashable, build: Callable[[], T]) -> T:
+        """Work that every λ can share, such as a factorisation. It must not depend on the penalty."""
+        if key not in self._memo:
+            self._memo[key] = build()
+        return cast(T, self._memo[key])
+
+    def __getstate__(self) -> dict[str, object]:
+        """Copies and pickles start with nothing remembered: a Cholesky factor cannot be pickled."""
+        return {**vars(self), "_memo": {}}
 
     @property
-    def flat_dual(self) -> Array:
-        """A p which proves that the best c in ker L is optimal for every λ ≥ dual_norm(p)."""
-        return self._flat[1]
+    def Ht(self) -> Matrix:
+        return self.remember("Ht", lambda: self.H.T)
 
-    def zero_is_optimal(self, lam: float, tol: float) -> bool:
-        """That needs a large λ, and a y from which the best fit in ker L has been taken out."""
-        c, p = self._flat
-        return lam >= self.penalty.dual_norm(p) and norm(self.H @ c) ** 2 <= tol * (self.y @ self.y)
+    @property
+    def Lt(self) -> Matrix:
+        return self.remember("Lt", lambda: self.L.T)
+
+    @property
+    def jump_size(self) -> float:
+        """By default, that of a c which H measures as about 1 and which changes by as much from entry to entry."""
+
+        def estimate() -> float:
+            largest_H, largest_L = (np.abs(as_sparse(each).data).max(initial=0) or 1.0 for each in (self.H, self.L))
+            return float(largest_L / largest_H)
+
+        return self._jump_size or self.remember("jump size", estimate)
+
+    @property
+    def normal(self) -> NormalMatrix:
+        """Solves with 2HᵀWH + LᵀDL, where W holds the weights and D is any diagonal matrix."""
+
+        def build() -> NormalMatrix:
+            H = as_sparse(self.H)
+            return NormalMatrix(sparse.csr_array(H.T @ (H * (2 * self.weights[:, None]))), as_sparse(self.L))
+
+        return self.remember("normal", build)
+
+    @property
+    def measured_free(self) -> Array:
+        """H @ free."""
+        shape = len(self.y), 0
+        return self.remember("measured free", lambda: self.H @ self.free if self.free.size else np.empty(shape))
+
+    @property
+    def unpenalised(self) -> Unpenalised:
+        """Least squares among the free functions, for values that were multiplied by √weights."""
+
+        def build() -> Unpenalised:
+            # Sums of cosines can cancel to rounding noise, which only the size of their terms gives away.
+            size = norm(self.H.data) if isinstance(self.H, sparse.csr_array) else 0.0
+            return Unpenalised(np.sqrt(self.weights)[:, None] * self.measured_free, size)
+
+        return self.remember("unpenalised", build)
+
+    @property
+    def flat(self) -> tuple[Array, Array]:
+        """The best c with Lc = 0, and a dual point p that proves it optimal for every λ ≥ dual_norm(p)."""
+        return self.remember("flat", self._flat_by_atoms if self.atoms else self._flat_by_springs)
+
+    def _flat_by_atoms(self) -> tuple[Array, Array]:
+        """p is the pull of the residual on each atom."""
+        assert self.atoms
+        root = np.sqrt(self.weights)
+        c = self.free @ self.unpenalised.fit((root * self.y.T).T)
+        pull = self.Ht @ self.weighted(self.loss.pull(self.H @ c, self.y))
+        p = self.atoms.dictionary(pull.reshape(len(pull), -1).T).T
+        return c, p.reshape(-1, *self.y.shape[1:])
+
+    def _flat_by_springs(self) -> tuple[Array, Array]:
+        """Put a very stiff spring on each row of L. p is the force in it."""
+        stiffness = np.full(self.L.shape[0], STIFF * len(self.y) / self.jump_size**2)
+        c = self.normal.solve(stiffness, 2 * (self.Ht @ self.weighted(self.y)))
+        return c, stiffness * (self.L @ c)
+
+    @property
+    def dictionary(self) -> tuple[Array, Array]:
+        """A and b such that the misfit is ‖A·jumps − b‖² once the free part is fitted. Weights of 0 have no row."""
+
+        def build() -> tuple[Array, Array]:
+            if self.atoms is None:
+                raise ValueError("atoms must be given for this solver, or L left out")
+            root = np.sqrt(self.weights)
+            A = self.atoms.dictionary(as_dense(self.H))
+            if np.any(root != 1):
+                A = root[:, None] * A
+            A = self.unpenalised.remove_from_atoms(A)
+            b = self.unpenalised.remove((root * self.y.T).T)
+            return (A, b) if root.all() else (A[root > 0], b[root > 0])
+
+        return self.remember("dictionary", build)
+
+    def from_dictionary(self, jumps: Array) -> Array:
+        """The c that has these jumps and the best free part."""
+        assert self.atoms
+        c = self.atoms.from_jumps(jumps)
+        residual = self.y - self.H @ c
+        return c + self.free @ self.unpenalised.fit((np.sqrt(self.weights) * residual.T).T)
+
+    def pull_of(self, residual: Array) -> Array:
+        """Each sample's pull, from a residual of the dictionary form."""
+        used = self.weights > 0
+        pull = np.zeros_like(self.y)
+        pull[used] = (2 * residual.T / np.sqrt(self.weights[used])).T
+        return pull

@@ -1,92 +1,243 @@
-"""A penalty is a norm, known by its value and its dual ball. They use only what NumPy and torch have in common."""
+"""Penalties on u = Lc. They use only what NumPy and torch have in common."""
 
-from dataclasses import dataclass
-from typing import Any
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..inputs import Array
 
 
-def soft_threshold(v: Any, tau: Any) -> Any:
+def soft_threshold(v: Array, tau: Array | float) -> Array:
     """Move each entry towards 0 by tau, and stop at 0."""
     return v - v.clip(-tau, tau)
 
 
-class Penalty:
-    def value(self, v: Any) -> float:
-        raise NotImplementedError
+def inner(a: Array, b: Array) -> float:
+    return float(a.reshape(-1) @ b.reshape(-1))
 
-    def dual_norm(self, p: Any) -> float:
-        """The largest ⟨p, v⟩ with value(v) ≤ 1."""
-        raise NotImplementedError
 
-    def project(self, p: Any, radius: float) -> Any:
+class Penalty(ABC):
+    """A convex function. A new one needs only `value` and `prox`, and then runs under ADMM."""
+
+    @abstractmethod
+    def value(self, u: Array) -> float: ...
+
+    def prox(self, v: Array, tau: float) -> Array:
+        """The u that minimises ½‖u − v‖² + tau·value(u)."""
+        raise ValueError(f"penalty must have a prox for this solver, and {type(self).__name__} has none")
+
+    def rescaled(self, scale: float) -> "Penalty":
+        """u ↦ value(scale·u)/scale: the same penalty, for data that were divided by `scale`."""
+        return Rescaled(self, scale)
+
+    # The rest serves the certificate. p is a dual point, and `at` is the u that the solver found with it.
+
+    def conjugate(self, p: Array, lam: float, at: Array) -> float:
+        """The maximum over u of ⟨p, u⟩ − λ·value(u). If p and `at` come from one prox step, `at` attains it."""
+        return inner(p, at) - lam * self.value(at)
+
+    def shrink(self, p: Array, lam: float) -> float:
+        """The largest factor, up to 1, that gives p a finite conjugate."""
+        return 1.0
+
+    def repaired(self, p: Array, lam: float, at: Array) -> Array:
+        """A dual point that suits λ, for when p was found at a somewhat larger one."""
+        return p
+
+    def force(self, p: Array) -> Array:
+        """How p acts on u. It differs from p only where the inner product is a kernel's."""
+        return p
+
+
+@dataclass(frozen=True)
+class Rescaled(Penalty):
+    original: Penalty
+    scale: float
+
+    def value(self, u: Array) -> float:
+        return self.original.value(self.scale * u) / self.scale
+
+    def prox(self, v: Array, tau: float) -> Array:
+        return self.original.prox(self.scale * v, self.scale * tau) / self.scale
+
+    def conjugate(self, p: Array, lam: float, at: Array) -> float:
+        return self.original.conjugate(p, lam, self.scale * at) / self.scale
+
+    def shrink(self, p: Array, lam: float) -> float:
+        return self.original.shrink(p, lam)
+
+    def repaired(self, p: Array, lam: float, at: Array) -> Array:
+        return self.original.repaired(p, lam, self.scale * at)
+
+
+@dataclass(frozen=True)
+class SquaredNorm(Penalty):
+    """factor·‖u‖²."""
+
+    factor: float = 1.0
+
+    def value(self, u: Array) -> float:
+        return self.factor * inner(u, u)
+
+    def prox(self, v: Array, tau: float) -> Array:
+        return v / (1 + 2 * tau * self.factor)
+
+    def rescaled(self, scale: float) -> Penalty:
+        return replace(self, factor=self.factor * scale)
+
+    def conjugate(self, p: Array, lam: float, at: Array) -> float:
+        return inner(p, self.force(p)) / (4 * lam * self.factor) if lam else 0.0
+
+    def shrink(self, p: Array, lam: float) -> float:
+        return 1.0 if lam or not p.any() else 0.0
+
+    def repaired(self, p: Array, lam: float, at: Array) -> Array:
+        return 2 * lam * self.factor * at
+
+
+class Norm(Penalty):
+    """A norm is known by its dual ball: its conjugate is 0 if dual_norm(p) ≤ λ, and infinite otherwise."""
+
+    @abstractmethod
+    def dual_norm(self, p: Array) -> float:
+        """The largest ⟨p, u⟩ with value(u) ≤ 1."""
+
+    @abstractmethod
+    def project(self, p: Array, radius: float) -> Array:
         """The nearest point to p whose dual norm is at most `radius`."""
-        raise NotImplementedError
 
-    def prox(self, v: Any, tau: float) -> Any:
-        """The u that minimises ½‖u − v‖² + tau·value(u), by Moreau's identity."""
-        return v - self.project(v, tau)
+    def prox(self, v: Array, tau: float) -> Array:
+        return v - self.project(v, tau)  # Moreau's identity
+
+    def rescaled(self, scale: float) -> Penalty:
+        return self
+
+    def conjugate(self, p: Array, lam: float, at: Array) -> float:
+        return 0.0
+
+    def shrink(self, p: Array, lam: float) -> float:
+        size = self.dual_norm(p)
+        return lam / size if size > lam else 1.0
+
+    def repaired(self, p: Array, lam: float, at: Array) -> Array:
+        if self.shrink(p, lam) > 1 - 1e-12:  # it is in the ball already, but for rounding
+            return p
+        return self.project(p, lam) if lam else 0 * p
 
 
-class L1(Penalty):
-    def value(self, v: Any) -> float:
-        return float(abs(v).sum())
+class L1(Norm):
+    """Σ|u|."""
 
-    def dual_norm(self, p: Any) -> float:
-        return float(abs(p).max())
+    def value(self, u: Array) -> float:
+        return float(abs(u).sum())
 
-    def project(self, p: Any, radius: float) -> Any:
+    def dual_norm(self, p: Array) -> float:
+        return float(abs(p).max()) if len(p) else 0.0
+
+    def project(self, p: Array, radius: float) -> Array:
         return p.clip(-radius, radius)
 
 
 @dataclass(frozen=True)
-class GroupL1(Penalty):
-    """The sum of the lengths of vectors with `parts` components. v lists all first components, then all second…"""
+class GroupL1(Norm):
+    """The sum of the lengths of vectors with `parts` components. u lists all first components, then all second…"""
 
     parts: int
 
-    def _lengths(self, v: Any) -> Any:
-        return (v * v).reshape(self.parts, -1).sum(0) ** 0.5
+    def _lengths(self, u: Array) -> Array:
+        return (u * u).reshape(self.parts, -1).sum(0) ** 0.5
 
-    def value(self, v: Any) -> float:
-        return float(self._lengths(v).sum())
+    def value(self, u: Array) -> float:
+        return float(self._lengths(u).sum())
 
-    def dual_norm(self, p: Any) -> float:
+    def dual_norm(self, p: Array) -> float:
         return float(self._lengths(p).max())
 
-    def project(self, p: Any, radius: float) -> Any:
-        return (p.reshape(self.parts, -1) * (radius / self._lengths(p).clip(radius, None))).reshape(p.shape)
+    def project(self, p: Array, radius: float) -> Array:
+        factors = radius / self._lengths(p).clip(radius, None)
+        return (p.reshape(self.parts, -1) * factors).reshape(p.shape)
 
 
 @dataclass(frozen=True)
-class Schatten(Penalty):
+class Schatten(Norm):
     """The sum of the nuclear or spectral norms of symmetric matrices [[a, b], [b, c]].
 
-    v lists all (a + c)/√2, then all (a − c)/√2, then all √2·b. With t the size of the first and s the length of the
+    u lists all (a + c)/√2, then all (a − c)/√2, then all √2·b. With t the size of the first and s the length of the
     other two, the singular values are |t ± s|/√2. For the Frobenius norm use GroupL1(3).
     """
 
     nuclear: bool
 
-    def _sizes(self, v: Any) -> tuple[Any, Any]:
-        trace, first, second = v.reshape(3, -1)
+    def _sizes(self, u: Array) -> tuple[Array, Array]:
+        trace, first, second = u.reshape(3, -1)
         return abs(trace), (first * first + second * second) ** 0.5
 
-    def _norms(self, v: Any, nuclear: bool) -> Any:
-        t, s = self._sizes(v)
-        return (t + s + abs(t - s) * nuclear) / 2**0.5
+    def _norms(self, u: Array, nuclear: bool) -> Array:
+        t, s = self._sizes(u)
+        return (t + s + abs(t - s) if nuclear else t + s) / 2**0.5
 
-    def value(self, v: Any) -> float:
-        return float(self._norms(v, self.nuclear).sum())
+    def value(self, u: Array) -> float:
+        return float(self._norms(u, self.nuclear).sum())
 
-    def dual_norm(self, p: Any) -> float:
+    def dual_norm(self, p: Array) -> float:
         return float(self._norms(p, not self.nuclear).max())
 
-    def project(self, p: Any, radius: float) -> Any:
+    def project(self, p: Array, radius: float) -> Array:
         t, s = self._sizes(p)
         if self.nuclear:  # onto t + s ≤ limit
-            limit, excess = radius * 2**0.5, (t + s - radius * 2**0.5).clip(0, None) / 2
+            limit = radius * 2**0.5
+            excess = (t + s - limit).clip(0, None) / 2
         else:  # onto max(t, s) ≤ limit
-            limit, excess = radius / 2**0.5, 0 * t
+            limit = radius / 2**0.5
+            excess = 0 * t
         parts = p.reshape(3, -1)
         projected = parts * ((s - excess).clip(0, limit) / (s + 1e-30))
         projected[0] = soft_threshold(parts[0], excess).clip(-limit, limit)
         return projected.reshape(p.shape)
+
+
+@dataclass(frozen=True)
+class Block:
+    penalty: Penalty
+    rows: slice  # of u
+    price: float = 1.0
+
+
+@dataclass(frozen=True)
+class Blocks(Penalty):
+    """Σ price·penalty(u[rows]) over the blocks. A model with this penalty takes one λ for each, as its price."""
+
+    blocks: tuple[Block, ...]
+
+    @classmethod
+    def of(cls, *parts: tuple[Penalty, int]) -> "Blocks":
+        """From each penalty and its number of rows, in the order of the rows of L."""
+        ends = np.cumsum([rows for _, rows in parts])
+        return cls(tuple(Block(penalty, slice(end - rows, end)) for (penalty, rows), end in zip(parts, ends)))
+
+    def priced(self, prices: tuple[float, ...]) -> "Blocks":
+        return Blocks(tuple(replace(block, price=price) for block, price in zip(self.blocks, prices)))
+
+    def value(self, u: Array) -> float:
+        return sum(b.price * b.penalty.value(u[b.rows]) for b in self.blocks)
+
+    def prox(self, v: Array, tau: float) -> Array:
+        return np.concatenate([b.penalty.prox(v[b.rows], tau * b.price) for b in self.blocks])
+
+    def rescaled(self, scale: float) -> Penalty:
+        return Blocks(tuple(replace(b, penalty=b.penalty.rescaled(scale)) for b in self.blocks))
+
+    def conjugate(self, p: Array, lam: float, at: Array) -> float:
+        return sum(b.penalty.conjugate(p[b.rows], lam * b.price, at[b.rows]) for b in self.blocks)
+
+    def shrink(self, p: Array, lam: float) -> float:
+        return min(b.penalty.shrink(p[b.rows], lam * b.price) for b in self.blocks)
+
+    def repaired(self, p: Array, lam: float, at: Array) -> Array:
+        return np.concatenate([b.penalty.repaired(p[b.rows], lam * b.price, at[b.rows]) for b in self.blocks])
+
+
+def blocks_of(penalty: Penalty) -> tuple[Block, ...]:
+    """Any penalty as a list of blocks, for solvers that take one or several."""
+    return penalty.blocks if isinstance(penalty, Blocks) else (Block(penalty, slice(None)),)

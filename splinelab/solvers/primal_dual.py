@@ -1,117 +1,158 @@
 """Linearised ADMM in its primal-dual form, in torch: no factorisation, only products with H and L.
 
     c⁺ = c − τ·(Hᵀq + Lᵀp)
-    q⁺ = (q + H(2c⁺ − c) − y) / (3/2)
+    q⁺ = (q + weights·(H(2c⁺ − c) − y)) / (3/2)
     p⁺ = project(p + σ·L(2c⁺ − c), λ)
 
-It converges if diag(1/τ) is at least HᵀH + σLᵀL.
+It converges if diag(1/τ) is at least HᵀWH + σLᵀL, where W holds the weights. H must have no negative entries.
 """
 
-import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
-import torch
-from scipy import sparse
-from torch import Tensor
 
-from ..devices import pick_device, replayable
 from ..inputs import Array
-from .objective import Iterate, Objective
+from .base import Solver
+from .iterate import Iterate
+from .objective import Objective
+from .operators import as_sparse
+from .penalties import Norm
 
-METHOD = "primal-dual"
-RELAXATION = 1.9
-FLOAT32_NOISE = 1e-6  # the rounding in each entry of Lc, for y of unit size
+if TYPE_CHECKING:
+    import torch
 
+    from .on_device import DeviceObjective
 
-class _Matrix:
-    """A SciPy matrix on a torch device: in float32 to iterate with, and in float64 to judge with."""
-
-    def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
-        indices = [torch.as_tensor(each, dtype=torch.int32, device=device) for each in (matrix.indptr, matrix.indices)]
-        entries = torch.as_tensor(matrix.data, device=device)
-        with warnings.catch_warnings(action="ignore"):  # torch calls its sparse tensors a beta feature
-            self.forms = {
-                dtype: torch.sparse_csr_tensor(indices[0], indices[1], entries.to(dtype), matrix.shape)
-                for dtype in (torch.float32, torch.float64)
-            }
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Matrix":
-        return self  # torch cannot copy a CSR tensor, and nothing ever changes this one
-
-    def __matmul__(self, x: Tensor) -> Tensor:
-        return self.forms[x.dtype] @ x
-
-    def add_product(self, base: Tensor, x: Tensor, factor: float = 1.0) -> Tensor:
-        return (torch.addmv if x.ndim == 1 else torch.addmm)(base, self.forms[x.dtype], x, alpha=factor)
+RELAXATION = 1.9  # each step overshoots by this factor, which must stay below 2
+FEWEST, MOST = 15, 60  # iterations between two certificates, each of which costs about four
+SMALL = 10_000  # unknowns. In a smaller problem one slow corner can hold all the error, so we look further ahead
 
 
-class PrimalDual:
-    """Holds an objective's matrices on a device. y may have several columns, which are solved side by side.
+@dataclass(frozen=True)
+class _Memory:
+    lam: float
+    q: "torch.Tensor"
+    age: int  # iterations behind the iterate, earlier runs included
 
-    `stiffness` is a number above ‖L‖², or else it is bounded from L's entries. H must have no negative entries.
-    """
 
-    def __init__(self, objective: Objective, stiffness: float | None = None, device: Any = None) -> None:
-        self.device, self.penalty = pick_device(device), objective.penalty
-        matrices = objective.H, objective.Ht, objective.L, objective.Lt
-        self.H, self.Ht, self.L, self.Lt = (_Matrix(matrix, self.device) for matrix in matrices)
-        self.y, self.rows = torch.as_tensor(objective.y, device=self.device), objective.L.shape[0]
-        self.coverage = self._per_unknown(objective.Ht @ objective.H.sum(axis=1))
-        self.stiffness = stiffness or self._per_unknown(abs(objective.Lt) @ abs(objective.L).sum(axis=1))
+@dataclass(frozen=True, eq=False)
+class PrimalDual(Solver):
+    """For any norm. y may have several columns, which are solved side by side. Its iterates hold tensors."""
 
-    def _per_unknown(self, values: Array) -> Tensor:
-        return torch.tensor(values, dtype=torch.float32, device=self.device).view(-1, *[1] * (self.y.ndim - 1))
+    guess: Callable[[Array, Array], Array] | None = None  # a c to start from, given y and the weights
+    flat: Callable[[Array, float], Array | None] | None = None  # the solution, given y, if λ is sure to flatten it
+    stiffness: float | None = None  # a number above ‖L‖², if one is known
+    sigma_per_lam: float | None = None  # a good σ is λ over the size that is expected of an entry of Lc
+    device: "str | torch.device | None" = None
 
-    def steps(self, lam: float, sigma: float, guess: Array, tol: float, start: Iterate | None) -> Iterator[Iterate]:
-        """Yield every few iterations, with c and jumps left on the device as tensors.
+    options = ("device",)
+    tolerance = 1e-3
 
-        A good σ is λ over the size that is expected of an entry of Lc.
-        """
-        y, tau = self.y.float(), 1 / (self.coverage + sigma * self.stiffness)
-        c = torch.as_tensor(guess if start is None else start.c).to(self.device, torch.float32, copy=True)
-        q, p, age = torch.zeros_like(y), y.new_zeros(self.rows, *y.shape[1:]), 0
-        if start is not None and start.method == METHOD:  # the multipliers grow with λ
-            old_lam, old_q, old_p, age = start.restart
-            q, p = (each.to(self.device) * (lam / old_lam) for each in (old_q, old_p))
+    def check(self, objective: Objective) -> None:
+        from ..devices import pick_device
+
+        pick_device(self.device)
+        objective.require("the primal-dual method", Norm)
+
+    def placed(self, objective: Objective) -> "DeviceObjective":
+        from ..devices import pick_device
+        from .on_device import DeviceObjective
+
+        device = pick_device(self.device)
+        return objective.remember(device, lambda: DeviceObjective(objective, device))
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        from .on_device import SMALLEST_LAM, as_array
+
+        there = self.placed(objective)
+        if lam < SMALLEST_LAM:
+            for state in self.run(objective, SMALLEST_LAM, start, tol):
+                yield replace(state, ready=state.converged)
+        elif self.flat and (c := self.flat(objective.y, lam)) is not None:
+            none = there.single(np.zeros((objective.L.shape[0], *c.shape[1:]))).double()
+            c = as_array(none.new_tensor(c))
+            yield Iterate(method="least squares", c=c, jumps=as_array(none), dual=as_array(none), distance=0, steps=0)
+        else:
+            yield from self._descend(objective, there, lam, start)
+
+    def _step_sizes(self, objective: Objective, lam: float) -> tuple[float, Array]:
+        """σ, and τ for each unknown. A matrix is at most the diagonal matrix of its absolute row sums."""
+        H, L = as_sparse(objective.H), as_sparse(objective.L)
+        unknowns_per_sample = max(H.shape[1] / np.count_nonzero(objective.weights), 1)
+        sigma = lam * (self.sigma_per_lam or 2.3 * unknowns_per_sample**0.4)  # by trial, on meshes
+        coverage = objective.remember("coverage", lambda: (objective.weights * H.sum(axis=1)) @ H)
+        stiffness = self.stiffness or objective.remember("stiffness", lambda: abs(L).sum(axis=1) @ abs(L))
+        return sigma, 1 / (coverage + sigma * stiffness)
+
+    def _descend(
+        self, objective: Objective, there: "DeviceObjective", lam: float, start: Iterate | None
+    ) -> Iterator[Iterate]:
+        from ..devices import replayable
+        from .on_device import as_array
+
+        H, Ht, L, Lt = there.matrices
+        project = cast(Callable[["torch.Tensor", float], "torch.Tensor"], cast(Norm, objective.penalty).project)
+        sigma, steps = self._step_sizes(objective, lam)
+        tau = there.per_row(steps)
+        y = there.single(there.y)
+        weights = there.per_row(there.weights) if np.any(objective.weights != 1) else None
+
+        c = there.single(start.c if start else self._first_guess(objective))
+        q = y.new_zeros(y.shape)
+        p = y.new_zeros(L.shape[0], *y.shape[1:])
+        age = 0
+        if start and isinstance(start.memory, _Memory):  # the multipliers grow with λ
+            q = start.memory.q.to(there.device) * (lam / start.memory.lam)
+            p = there.single(start.dual) * (lam / start.memory.lam)
+            age = start.memory.age
 
         def iterate() -> None:
-            move = self.Lt.add_product(self.Ht @ q, p).mul_(tau)
-            ahead = torch.add(c, move, alpha=-2)
-            q.lerp_(self.H.add_product(q - y, ahead).div_(1.5), RELAXATION)
-            p.lerp_(self.penalty.project(self.L.add_product(p, ahead, sigma), lam), RELAXATION)
+            move = Lt.add_product(Ht @ q, p).mul_(tau)
+            ahead = c.add(move, alpha=-2)
+            pulled = H.add_product(q - y, ahead) if weights is None else q + weights * (H @ ahead - y)
+            q.lerp_(pulled.div_(1.5), RELAXATION)
+            p.lerp_(project(L.add_product(p, ahead, sigma), lam), RELAXATION)
             c.sub_(move, alpha=RELAXATION)
 
-        horizon = 2 if len(c) > 10_000 else 6  # in a small problem one slow corner can hold all the error
-        step, count, marks = replayable(iterate, self.device), 0, [(0, c.clone())] * 2
+        step = replayable(iterate, there.device)
+        speedometer = _Speedometer(c)
+        count = 0
         while True:
-            for _ in range(length := min(max(count // 6, 15), 60)):
+            length = min(max(count // 6, FEWEST), MOST)
+            for _ in range(length):
                 step()
             count += length
-            if count >= 1.7 * marks[1][0]:
-                marks = [marks[1], (count, c.clone())]
-            # How far c has still to go, if it keeps its recent speed for a few times as long as it has run.
-            remaining = float((c - marks[0][1]).norm()) / (count - marks[0][0]) * horizon * max(count, age)
-            state = self._judge(c, p, lam, sigma, remaining, tol, count, (lam, q.clone(), max(count, age)))
-            yield state
-            if state.converged:
-                return
+            age = max(age, count)
+            shifted = L.add_product(p, c, sigma)
+            yield Iterate(
+                method="primal-dual",
+                c=as_array(c.double()),
+                jumps=as_array((shifted - project(shifted, lam)).div_(sigma)),  # the prox, with its exact zeros
+                dual=as_array(project(p.double(), lam)),
+                # How far c would go if it kept its recent speed for a few times as long as it has run.
+                distance=speedometer.speed(c, count) * age * (2 if len(c) > SMALL else 6),
+                steps=length,
+                memory=_Memory(lam, q.clone(), age),
+            )
 
-    def _judge(
-        self, c32: Tensor, p32: Tensor, lam: float, sigma: float, remaining: float, tol: float, count: int, restart: Any
-    ) -> Iterate:
-        """The gap is λ·penalty(Lc) − ⟨p, Lc⟩, plus the gradient of the Lagrangian times the distance to the optimum.
+    def _first_guess(self, objective: Objective) -> Array:
+        if self.guess is None:
+            return np.zeros((objective.H.shape[1], *objective.y.shape[1:]))
+        guess = self.guess
+        return objective.remember("first guess", lambda: guess(objective.y, objective.weights))
 
-        The first part is exact. The distance is an estimate.
-        """
-        c, p = c32.double(), self.penalty.project(p32.double(), lam)
-        residual, Lc = self.H @ c - self.y, self.L @ c
-        penalty, gradient = lam * self.penalty.value(Lc), self.Lt.add_product(self.Ht @ (2 * residual), p)
-        value = float(residual.square().sum()) + penalty
-        gap = penalty - float(p.flatten() @ Lc.flatten()) + float(gradient.norm()) * remaining
-        converged = gap <= tol * (value - gap) + FLOAT32_NOISE * lam * Lc.numel()
-        jumps = self.penalty.prox(torch.add(p32, Lc.float(), alpha=sigma), lam).div_(sigma)
-        resume = lam, restart[1], p.float(), restart[2]
-        bound = max(value - gap, 0.0)
-        return Iterate(c, jumps, np.empty(0), value, bound, converged, count, METHOD, None, resume)
+
+class _Speedometer:
+    """How far c moves in one iteration, on average over about the later half of the run."""
+
+    def __init__(self, c: "torch.Tensor") -> None:
+        self.older = self.newer = (0, c.clone())
+
+    def speed(self, c: "torch.Tensor", count: int) -> float:
+        if count >= 1.7 * self.newer[0]:
+            self.older = self.newer
+            self.newer = (count, c.clone())
+        then, there = self.older
+        return float((c - there).norm()) / (count - then)

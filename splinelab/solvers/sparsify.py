@@ -5,29 +5,39 @@ more for small folds than for large ones makes that vertex a sparse one.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from .interior_point import Point, folds_of, follow_path, start_point
-from .objective import Iterate, Objective, within
+from .base import Solver
+from .interior_point import SMALLEST_LAM, Point, folds_of, follow_path, start_point
+from .iterate import Iterate
+from .objective import Objective
 
 
-def sparsify(objective: Objective, lam: float, exact: Iterate, tol: float = 1e-6, seed: int = 0) -> Iterator[Iterate]:
-    """From a converged iterate. Ends unconverged if no tilt stays within `tol`."""
-    jitter = 0.1 * np.random.default_rng(seed).random(objective.L.shape[0])  # breaks the ties of symmetric data
-    state = replace(exact, converged=False, method="sparsifying")
-    restart = exact.restart if isinstance(exact.restart, Point) else start_point(objective, lam)
-    tilt = np.sqrt(tol)  # the objective rises with the square of the tilt
-    for last in False, True, True, True:
-        size = np.abs(objective.L @ state.c)
-        small = 0.03 * size.mean() + 1e-300
-        prices = lam * (1 + tilt * (small / (small + size) + jitter))
-        for point in follow_path(objective, prices, restart, 1e-11 if last else 1e-6):
-            jumps, value = folds_of(objective, point), objective(point.c, lam)
-            state = replace(state, c=point.c, jumps=jumps, objective=value, iteration=state.iteration + 1)
-            yield state
-        if last and within(state.objective, state.bound, tol, objective.y):
-            yield replace(state, converged=True, method="interior point, sparsified")
-            return
-        tilt /= 4 if last else 1
+@dataclass(frozen=True)
+class Tilted(Solver):
+    """Starts from a solution. If a tilt costs more than `tol`, it tries a gentler one."""
+
+    seed: int = 0
+
+    finds_vertex = True
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        assert start is not None
+        lam = max(lam, SMALLEST_LAM)
+        jitter = 0.1 * np.random.default_rng(self.seed).random(objective.L.shape[0])  # for symmetric data
+        restart = start.memory if isinstance(start.memory, Point) else start_point(objective, lam)
+        tilt = np.sqrt(tol)  # the objective rises with the square of the tilt
+        c = start.c
+        for last in False, True, True, True:
+            size = np.abs(objective.L @ c)
+            small = 0.03 * size.mean() + 1e-300
+            prices = lam * (1 + tilt * (small / (small + size) + jitter))
+            for point in follow_path(objective, prices, restart, 1e-11 if last else 1e-6):
+                c = point.c
+                jumps = folds_of(objective, point)
+                yield Iterate(method="sparsifying", c=c, jumps=jumps, dual=point.p, ready=False)
+            if last:
+                yield Iterate(method="interior point, sparsified", c=c, jumps=jumps, dual=point.p, steps=0)
+                tilt /= 4

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..inputs import Array
+from ...inputs import Array
 from .dense import positive_solver
 from .mehrotra import SIDES, Step, mehrotra
 

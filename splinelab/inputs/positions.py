@@ -5,7 +5,7 @@ import datetime
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .inputs import Array, as_floats, as_matrix, unwrap
+from .arrays import Array, as_floats, as_matrix, unwrap
 
 
 def _as_positions(name: str, value: ArrayLike) -> Array:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import lapack
 
-from ..inputs import Array
+from ...inputs import Array
 from .objective import Iterate, within
 
 

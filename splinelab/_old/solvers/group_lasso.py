@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.linalg import null_space
 
-from ..inputs import Array
+from ...inputs import Array
 from .nnls import peaks, positive_weights, triangular
 from .objective import Iterate, norm, within
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.linalg import lapack
 
-from ..inputs import Array
+from ...inputs import Array
 from .mehrotra import SIDES, Step, mehrotra
 from .objective import Iterate, within
 

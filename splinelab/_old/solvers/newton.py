@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import entr, expit, log_expit
 
-from ..inputs import Array
+from ...inputs import Array
 from .dense import positive_solver
 from .objective import Iterate
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import dctn
 
-from .inputs import Array, as_floats, unwrap
+from .arrays import Array, as_floats, unwrap
 
 MAX_PIXELS = 2048 * 2048
 

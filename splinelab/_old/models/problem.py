@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..inputs import Array, as_count, as_floats, as_number, check_choice
+from ...inputs import Array, as_count, as_floats, as_number, check_choice
 from .fit import ConvergenceWarning, Fit, counted
 from .trend import Trend
 from .validation import cross_validate

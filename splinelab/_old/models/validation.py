@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from ..inputs import Array
+from ...inputs import Array
 from .trend import Undetermined
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..inputs import Array
+from ...inputs import Array
 from .box_qp import MAX_STEPS, balanced_start, heading_for_zero
 from .dense import positive_solver
 from .mehrotra import SIDES, Step, mehrotra

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...core import ConvergenceWarning  # noqa: F401
 from ..solvers import Iterate
-
-
-class ConvergenceWarning(UserWarning):
-    """A solver stopped before it could prove that it had reached the optimum."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

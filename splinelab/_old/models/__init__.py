@@ -1,0 +1,67 @@
+"""One file for each method: check the input, build H and L, solve, and return a fit."""
+
+from .adaptive import AdaptiveFit, fit_adaptive_htv, grow_mesh
+from .curve import CurveFit, CurveProblem, fit_curve
+from .fit import ConvergenceWarning, Fit
+from .gridless import BrokenLineFit, LipschitzProblem, TV2Problem, fit_lipschitz, fit_tv2
+from .gtv import GridFit, GTVProblem, fit_gtv
+from .htv import HTVProblem, SurfaceFit, fit_htv
+from .image import ImageFit, ImageProblem, fit_image
+from .kernel_ridge import KernelFit, KernelRidgeProblem, fit_kernel_ridge
+from .linear import LassoProblem, LinearFit, RidgeProblem, fit_lasso, fit_ridge
+from .logistic import LogisticFit, LogisticProblem, fit_logistic
+from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel
+from .spline_fit import Spline, SplineFit
+from .svm import SVMFit, SVMProblem, fit_svm
+from .two_components import HybridProblem, SparseSmoothProblem, SumFit, fit_hybrid, fit_sparse_smooth
+from .validation import cross_validate
+
+__all__ = [
+    "AdaptiveFit",
+    "BrokenLineFit",
+    "ConvergenceWarning",
+    "CurveFit",
+    "CurveProblem",
+    "Fit",
+    "GTVProblem",
+    "GridFit",
+    "HTVProblem",
+    "HybridProblem",
+    "ImageFit",
+    "ImageProblem",
+    "KernelFit",
+    "KernelRidgeProblem",
+    "LassoProblem",
+    "LinearFit",
+    "LipschitzProblem",
+    "LogisticFit",
+    "LogisticProblem",
+    "MultikernelFit",
+    "MultikernelProblem",
+    "RidgeProblem",
+    "SVMFit",
+    "SVMProblem",
+    "SparseSmoothProblem",
+    "Spline",
+    "SplineFit",
+    "SumFit",
+    "SurfaceFit",
+    "TV2Problem",
+    "cross_validate",
+    "fit_adaptive_htv",
+    "fit_curve",
+    "fit_gtv",
+    "fit_htv",
+    "fit_hybrid",
+    "fit_image",
+    "fit_kernel_ridge",
+    "fit_lasso",
+    "fit_lipschitz",
+    "fit_logistic",
+    "fit_multikernel",
+    "fit_ridge",
+    "fit_sparse_smooth",
+    "fit_svm",
+    "fit_tv2",
+    "grow_mesh",
+]

@@ -1,0 +1,55 @@
+"""Dense linear algebra that is indifferent to the units of each column."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ...inputs import Array
+from .nnls import triangular
+
+LIFT = 1e-13  # added to the diagonal, in relative terms, so that rounding cannot cost a matrix its definiteness
+
+
+def positive_solver(matrix: Array, diagonal: Array | float) -> Callable[[Array], Array]:
+    """Solves with matrix + diag(diagonal), which must be positive definite. Overwrites the matrix."""
+    np.fill_diagonal(matrix, matrix.diagonal() * (1 + LIFT) + diagonal)
+    factor = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)[0]
+    return lambda b: lapack.dpotrs(factor, b, lower=True)[0]
+
+
+def square_root(K: Array) -> Array:
+    """An F with FFᵀ = K and as few columns as K has rank. Each row is accurate for its own size."""
+    lengths = np.sqrt(K.diagonal())
+    unit = K / lengths
+    unit /= lengths[:, None]
+    factor, pivots, rank, _ = lapack.dpstrf(unit.T, lower=True, overwrite_a=True)
+    return lengths[:, None] * np.tril(factor[:, :rank])[np.argsort(pivots)]
+
+
+def row_space(X: Array) -> Array | None:
+    """Orthonormal columns that span the rows of X, or None if they span everything.
+
+    A squared penalty keeps the weights inside this space, and there X has independent columns.
+    """
+    lengths = np.linalg.norm(X, axis=0)
+    scaled = X / np.where(lengths > 0, lengths, 1)
+    if len(X) > X.shape[1]:
+        scaled = triangular(scaled)
+    V, singular, _ = np.linalg.svd(scaled.T, full_matrices=False)
+    rank = np.sum(singular > np.finfo(float).eps * max(X.shape) * singular[0])
+    return None if rank == X.shape[1] else np.linalg.qr(lengths[:, None] * V[:, :rank])[0]
+
+
+def ridge_weights(A: Array, b: Array, lam: float) -> Array:
+    """The w that minimises ‖Aw − b‖² + λ‖w‖². At λ = 0, the shortest least-squares solution."""
+    if lam > 1e-8 * np.vdot(A, A):  # well conditioned: the normal equations, in the smaller dimension
+        if len(A) >= A.shape[1]:
+            return positive_solver(A.T @ A, lam)(b @ A)
+        return positive_solver(A @ A.T, lam)(b) @ A
+    basis = row_space(A)
+    reduced = A if basis is None else A @ basis
+    stacked = np.vstack([reduced, np.sqrt(lam) * np.eye(reduced.shape[1])])
+    lengths = np.linalg.norm(stacked, axis=0)
+    w = np.linalg.lstsq(stacked / lengths, np.pad(b, (0, reduced.shape[1])), rcond=0)[0] / lengths
+    return w if basis is None else basis @ w

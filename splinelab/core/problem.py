@@ -1,0 +1,211 @@
+"""The one form of every convex model: minimise Σ weights·loss(Hc, y) + λ·penalty(Lc) over the coefficients c."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from typing import Generic, Self, TypeVar, Unpack, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..inputs import Array, as_floats, as_number, as_pair, as_weights
+from ..solvers import ADMM, L1, Atoms, Blocks, InteriorPoint, Iterate, Leading, Matrix, Objective, Penalty, Solver
+from ..solvers.admm import default_rho
+from ..solvers.losses import Loss, Squared
+from ..solvers.operators import as_operator
+from ..solvers.penalties import Norm, blocks_of
+from ..solvers.simplex import Simplex
+from ..solvers.unpenalised import Undetermined
+from .fit import Fit, Lam, PlainFit, Solution
+from .options import Plan, SolveOptions, make_plan
+from .running import run_plan, run_to_end
+from .scaling import normalise
+from .validation import cross_validate
+
+F = TypeVar("F", bound=Fit)
+
+
+class Problem(Generic[F]):
+    """A model with its data. A subclass states H, L and the penalty, and may `wrap` a solution in a fit of its own.
+
+    The rest is done here, once: scaling, solving, the certificate, paths and cross-validation.
+    """
+
+    averaged = False  # True if the losses are divided by twice the total weight, as in ridge and the LASSO
+    lam_span = 1e5  # how many times smaller than the flat limit λ must be to nearly interpolate
+    quick: SolveOptions = {}  # options that save time where only the predictions matter
+    too_few = "y must have enough samples to determine the functions in `free`"  # the error, if it has not
+
+    def __init__(
+        self,
+        *,
+        y: ArrayLike,
+        H: Matrix,
+        L: Matrix | None = None,
+        penalty: Penalty | None = None,
+        loss: Loss | None = None,
+        weights: ArrayLike | None = None,
+        free: Array | None = None,
+        sites: ArrayLike | None = None,
+        atoms: Atoms | None = None,
+        jump_size: float | None = None,
+        methods: Mapping[str, Solver] | None = None,
+        sparsifiers: Mapping[bool | str, Solver] | None = None,
+    ) -> None:
+        """H measures the function, and L lists what is penalised: by default the coefficients themselves.
+
+        The penalty is L1 and the loss Squared, unless they are given. The columns of `free` are functions that L maps
+        to 0. `sites` says where each sample was taken, for plots and folds. `atoms` and `jump_size` are as in
+        Objective. `methods` names the solvers, the default first, and `sparsifiers` those that may follow them.
+        """
+        self.y = as_floats("y", y)
+        self.H = as_operator(H)
+        self.L = Leading((self.H.shape[1],) * 2) if L is None else as_operator(L)
+        self.penalty = penalty or L1()
+        self.loss = loss or Squared()
+        self.free = free
+        self.atoms = atoms
+        self.jump_size = jump_size
+        self.methods = methods or _general_methods(self.penalty)
+        self.sparsifiers = sparsifiers or {}
+        self._sites = sites
+        self._weigh(as_weights(weights, len(self.y)))
+
+    def _weigh(self, weights: Array) -> None:
+        """Set up what the solvers see."""
+        self.weights = weights
+        self.objective = Objective(
+            self.H,
+            self.y,
+            self.L,
+            self.penalty,
+            loss=self.loss,
+            weights=weights / (2 * weights.sum()) if self.averaged else weights,
+            free=self.free,
+            atoms=self.atoms,
+            jump_size=self.jump_size,
+        )
+        try:
+            self.scaling = normalise(self.objective)
+        except Undetermined:
+            raise Undetermined(self.too_few) from None
+
+    def wrap(self, solution: Solution) -> F:
+        """The fit that callers get."""
+        return cast(F, PlainFit(solution=solution, sites=self.sites(), y=self.y))
+
+    # Solving
+
+    def solve(self, lam: Lam | None = None, start: F | None = None, **options: Unpack[SolveOptions]) -> F:
+        """The fit for this λ, or with none given, for the λ that cross-validation chooses.
+
+        `start` is an earlier fit of this problem, to warm-start from.
+        """
+        plan = self.plan(options)
+        warm = self.warm_start(start) if start else None
+        chosen = self.as_lam(self.choose_lam(plan.seed) if lam is None else lam)
+        return self.wrap(run_to_end(self._solutions(plan, chosen, warm, every=False), plan.max_iter))
+
+    def steps(self, lam: Lam, start: F | None = None, **options: Unpack[SolveOptions]) -> Iterator[F]:
+        """Like `solve`, but yield the fit after each iteration."""
+        plan = self.plan(options)
+        warm = self.warm_start(start) if start else None
+        return map(self.wrap, self._solutions(plan, self.as_lam(lam), warm, every=True))
+
+    def path(self, lams: ArrayLike, **options: Unpack[SolveOptions]) -> list[F]:
+        """The fit for each λ, each started from the one before. Decreasing λ is fastest."""
+        fits: list[F] = []
+        for lam in np.atleast_1d(as_floats("lams", lams)):
+            fits.append(self.solve(lam, fits[-1] if fits else None, **options))
+        return fits
+
+    def simplex(self, fit: F) -> F:
+        """The thesis's linear program: a sparse function with the same measurements as `fit`."""
+        objective, lam = self._scaled(fit.lam)
+        Simplex().check(objective)
+        (state,) = Simplex().run(objective, lam, self.warm_start(fit), after=fit.state)
+        return self.wrap(Solution.of(fit.lam, state, self.scaling))
+
+    def plan(self, options: SolveOptions) -> Plan:
+        """Choose the solvers, and refuse at once what they cannot do."""
+        plan = make_plan(self.methods, self.sparsifiers, options)
+        for solver in filter(None, (plan.solver, plan.sparsifier)):
+            solver.check(self.objective)
+        return plan
+
+    def as_lam(self, lam: Lam) -> Lam:
+        return as_pair("lam", lam) if isinstance(self.penalty, Blocks) else as_number("lam", lam)
+
+    def warm_start(self, fit: F) -> Iterate:
+        shapes = [(size, *self.y.shape[1:]) for size in self.L.shape]
+        if not isinstance(fit, Fit) or [fit.state.jumps.shape, fit.state.c.shape] != shapes:
+            raise ValueError(f"start must be a fit of this model with the same grid, mesh or features, got {fit!r}")
+        return fit.state
+
+    def _scaled(self, lam: Lam) -> tuple[Objective, float]:
+        """The objective and λ that a solver sees. A pair of λ becomes the prices of the penalty's blocks."""
+        if not isinstance(lam, tuple):
+            return self.objective, lam / self.scaling.lam_unit
+        prices = tuple(each / self.scaling.lam_unit for each in lam)
+        return self.objective.with_penalty(cast(Blocks, self.objective.penalty).priced(prices)), 1.0
+
+    def _solutions(self, plan: Plan, lam: Lam, start: Iterate | None, every: bool) -> Iterator[Solution]:
+        for state in run_plan(plan, *self._scaled(lam), start, every):
+            yield Solution.of(lam, state, self.scaling)
+
+    # Choosing λ
+
+    @property
+    def flat_lams(self) -> list[float]:
+        """For each block of the penalty, a λ from which on it leaves only free functions."""
+        _, p = self.objective.flat
+        norms = [(b.penalty if isinstance(b.penalty, Norm) else L1(), b.rows) for b in blocks_of(self.penalty)]
+        return [self.scaling.lam_unit * (norm.dual_norm(p[rows]) or 1.0) for norm, rows in norms]
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        """From a λ that nearly interpolates to one that leaves only the free functions."""
+        if isinstance(self.penalty, Blocks):
+            raise ValueError("lam must be a pair (λ₁, λ₂); cross-validation chooses only a single λ")
+        (high,) = self.flat_lams
+        return high / self.lam_span, high
+
+    @property
+    def typical_lam(self) -> float:
+        """A place for a slider to start: the middle of `lam_range`, with no claim to be the best."""
+        low, high = self.lam_range
+        return float(f"{np.sqrt(low) * np.sqrt(high):.1g}")
+
+    def default_rho(self, lam: float) -> float:
+        """A good ρ for ADMM, in the caller's units."""
+        return default_rho(*self._scaled(lam)) * self.scaling.weight
+
+    def choose_lam(self, seed: int = 0) -> float:
+        return cross_validate(self, seed).best
+
+    def sites(self) -> Array:
+        """One row for each sample, saying where it was taken."""
+        sites = np.arange(len(self.y)) if self._sites is None else self._sites
+        return np.reshape(np.asarray(sites), (len(self.y), -1))
+
+    def reweighted(self, weights: ArrayLike) -> Self:
+        """The same problem with other weights. A weight of 0 holds a sample out."""
+        other = copy.copy(self)
+        other._weigh(as_weights(weights, len(self.y)))
+        return other
+
+    def rough_solutions(self, lam: float, start: Iterate | None) -> Iterator[Solution]:
+        """Good enough to predict with. The last is the best."""
+        plan = self.plan(self.quick)
+        for solution in self._solutions(plan, lam, start, every=False):
+            yield solution
+            if solution.iterations >= plan.max_iter:
+                return
+
+    def losses(self, solution: Solution) -> Array:
+        """The loss at each sample, held out or not."""
+        return self.loss.value(solution.fitted, self.y).reshape(len(self.y), -1).sum(axis=1)
+
+
+def _general_methods(penalty: Penalty) -> dict[str, Solver]:
+    """The solvers that need to know nothing more about H and L."""
+    return {"exact": InteriorPoint(), "admm": ADMM()} if isinstance(penalty, L1) else {"admm": ADMM()}

@@ -1,0 +1,33 @@
+"""Rules of thumb for the λ that are worth trying: from nearly interpolating to nearly flat."""
+
+import numpy as np
+
+from ..solvers import Objective
+from ..solvers.unpenalised import column_lengths
+
+BEYOND_THE_FINEST = 100  # at a λ this far below what the finest feature can pay, it is fitted to 1%
+
+
+def ridge_range(objective: Objective) -> tuple[float, float]:
+    """Ridge halves each singular direction of the data when λ reaches its squared singular value."""
+    A, _ = objective.dictionary
+    singular = np.linalg.svd(A, compute_uv=False)
+    singular = singular[singular > 1e-7 * singular[0]] if singular[0] else np.ones(1)
+    return 1e-3 * singular[-1] ** 2 * objective.weight_unit, 1e2 * singular[0] ** 2 * objective.weight_unit
+
+
+def lasso_range(objective: Objective, flat_lam: float) -> tuple[float, float]:
+    """Four decades below the flat limit, and further if some columns are in smaller units than others."""
+    lengths = column_lengths(objective.dictionary[0])
+    spread = lengths[lengths > 0].min() / lengths.max() if lengths.any() else 1.0
+    return 1e-4 * spread * flat_lam, flat_lam
+
+
+def spline_range(flat_lam: float, pieces: int, order: float) -> tuple[float, float]:
+    """A wiggle that is `pieces` times shorter than the domain pays for a λ that is pieces**order times smaller."""
+    return flat_lam / float(pieces) ** order / BEYOND_THE_FINEST, flat_lam
+
+
+def surface_range(flat_lam: float, lam_unit: float) -> tuple[float, float]:
+    """On a surface a spike costs the same at any width, so one sample is fitted from about λ = lam_unit down."""
+    return 2e-3 * min(lam_unit, flat_lam), flat_lam

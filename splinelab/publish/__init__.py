@@ -1,0 +1,1 @@
+"""The `splinelab` command: copies of the course, handouts and the site."""

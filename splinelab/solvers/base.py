@@ -1,0 +1,75 @@
+"""What every solver is: a small frozen record of options, and a generator of iterates."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from .certificate import certify
+from .iterate import Certified, Iterate
+from .objective import Objective
+
+
+@dataclass(frozen=True, eq=False)
+class Solver(ABC):
+    options: ClassVar[tuple[str, ...]] = ()  # the fields that a caller of fit_* may set
+    tolerance: ClassVar[float] = 1e-6  # the default for `tol`
+    finds_vertex: ClassVar[bool] = False  # True if its solution is already as sparse as sparsifying would make it
+
+    @abstractmethod
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        """Go on for as long as the caller asks, or until nothing more can be done. `start` is a warm start."""
+
+    def check(self, objective: Objective) -> None:  # noqa: B027
+        """Refuse a problem that is too large, before any work is done."""
+
+    def placed(self, objective: Objective) -> Objective:
+        """The objective on the device where this solver keeps its iterates."""
+        return objective
+
+    def run(
+        self,
+        objective: Objective,
+        lam: float,
+        start: Iterate | None = None,
+        tol: float = 1e-6,
+        *,
+        after: Certified | None = None,
+        skip_until: float = 0,
+    ) -> Iterator[Certified]:
+        """Certify the iterates, and stop at the first that is proved to be within `tol` of the optimum.
+
+        `after` ended an earlier run at this λ, whose bound and count carry on. Certifying takes time, so iterates
+        that are not ready are passed over before iteration `skip_until`, unless one is the last.
+        """
+        placed = self.placed(objective)
+        bound = after.bound if after else 0.0
+        count = after.iteration if after else 0
+        skipped = None
+        for iterate in self.iterates(objective, lam, start, tol):
+            count += iterate.steps
+            skipped = iterate if not iterate.ready and count < skip_until else None
+            if skipped:
+                continue
+            state = certify(placed, lam, iterate, tol, count, bound)
+            yield state
+            if state.converged:
+                return
+            if iterate.distance is None:  # an estimate can be withdrawn, and a proof cannot
+                bound = state.bound
+        if skipped:
+            yield certify(placed, lam, skipped, tol, count, bound)
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Solver):
+    """A quick solver, and a careful one that takes over if the first ends without a proof."""
+
+    quick: Solver
+    careful: Solver
+
+    finds_vertex = True
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        yield from self.quick.iterates(objective, lam, start, tol)
+        yield from self.careful.iterates(objective, lam, None, tol)

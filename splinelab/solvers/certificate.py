@@ -1,0 +1,102 @@
+"""The proof behind `converged`: a lower bound on the optimum, by weak duality.
+
+Give each sample a pull s, and each row of L a multiplier p. For every c,
+
+    loss(Hc, y) ≥ loss.dual(s, y) − s·Hc    and    λ·penalty(Lc) ≥ ⟨p, Lc⟩ − penalty.conjugate(p).
+
+Add these up, with the weights:
+
+    objective(c) ≥ Σ weights·loss.dual(s, y) − penalty.conjugate(p) − ⟨e, c⟩,    e = Hᵀ(weights·s) − Lᵀp.
+
+If the imbalance e is 0, the right side does not depend on c, so it bounds the optimum from below. Any s and p will do:
+a solver that cuts a corner can make the bound poor, but not wrong.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from ..inputs import Array
+from .iterate import Certified, Iterate
+from .objective import Objective, norm
+from .operators import Leading
+from .penalties import inner, soft_threshold
+
+TRUSTED = 1e-12  # c is taken to be exact to twelve digits
+
+
+def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iteration: int, known: float) -> Certified:
+    """Evaluate the objective and bound it. `known` is a bound from earlier iterates."""
+    fitted = objective.H @ iterate.c
+    u = _jumps(objective, iterate)
+    value = objective.total(objective.loss.value(fitted, objective.y)) + _price(objective, lam, iterate, u)
+    pull = objective.loss.pull(fitted, objective.y) if iterate.pull is None else iterate.pull
+    pull = objective.loss.possible(pull, objective.y)
+
+    def proves(bound: float) -> bool:
+        return value - bound <= tol * bound + objective.negligible(lam)
+
+    bound = max(known, _lower_bound(objective, lam, iterate, pull, fitted, u))
+    if iterate.ready and not proves(bound):
+        # Shrinking s along with p wastes a good s. Mend p alone, and pay for the imbalance instead.
+        p = objective.penalty.repaired(iterate.dual, lam, iterate.jumps)
+        if p is not iterate.dual:
+            bound = max(bound, _lower_bound(objective, lam, replace(iterate, dual=p, balanced=False), pull, fitted, u))
+    verdict = {"objective": value, "bound": bound, "converged": bool(iterate.ready and proves(bound))}
+    return Certified(**{**vars(iterate), **verdict, "pull": pull, "fitted": fitted, "iteration": iteration})
+
+
+def _jumps(objective: Objective, iterate: Iterate) -> Array:
+    """Lc. Differences of nearly equal coefficients are mostly rounding, so within that we take the solver's word."""
+    Lc = objective.L @ iterate.c
+    if not isinstance(objective.L, sparse.csr_array):
+        return Lc
+    row_sizes = objective.remember("row sizes", lambda: abs(objective.L) @ np.ones(objective.L.shape[1]))
+    rounding = TRUSTED * np.abs(iterate.c).max() * row_sizes.reshape(-1, *[1] * (Lc.ndim - 1))
+    return iterate.jumps + soft_threshold(Lc - iterate.jumps, rounding)
+
+
+def _price(objective: Objective, lam: float, iterate: Iterate, u: Array) -> float:
+    """λ·penalty(u). A constraint is never met exactly, so it is judged at the solver's jumps, plus their error."""
+    value = objective.penalty.value(u)
+    if value < np.inf:
+        return lam * value
+    at_jumps = objective.penalty.value(iterate.jumps)
+    if at_jumps == np.inf:
+        return np.inf
+    return lam * at_jumps + inner(abs(iterate.dual), abs(u - iterate.jumps))
+
+
+def _lower_bound(objective: Objective, lam: float, iterate: Iterate, pull: Array, fitted: Array, u: Array) -> float:
+    """The bound of the formula above, with s and p shrunk together until the conjugate is finite."""
+    shrink = objective.penalty.shrink(iterate.dual, lam)
+    from_samples = objective.total(objective.loss.dual(shrink * pull, objective.y))
+    from_penalty = objective.penalty.conjugate(shrink * iterate.dual, lam, iterate.jumps)
+    return from_samples - from_penalty - shrink * _imbalance(objective, iterate, pull, fitted, u)
+
+
+def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Array, u: Array) -> float:
+    """How large ⟨e, c⟩ can be at the optimal c, which we do not know."""
+    q = objective.weighted(pull)
+    p = objective.penalty.force(iterate.dual)
+    if iterate.balanced:  # e is 0 but for rounding, which we measure along the c that we have
+        return abs(inner(q, fitted) - inner(p, u))
+    e = objective.Ht @ q - objective.Lt @ p
+    if iterate.distance is not None:
+        return inner(e, iterate.c) + norm(e) * iterate.distance
+    reach = objective.remember("reach", lambda: _reach(objective))
+    return inner(np.abs(e), np.maximum(np.abs(iterate.c).T, reach).T)
+
+
+def _reach(objective: Objective) -> Array | float:
+    """The size that each optimal coefficient is allowed even where ours is 0: enough to move a fitted value by y."""
+    size = np.sqrt(objective.total(objective.y**2) / objective.weights.sum())
+    if isinstance(objective.H, sparse.csr_array):
+        return size / (np.abs(objective.H.data).max(initial=0) or 1.0)
+    if not isinstance(objective.H, np.ndarray):
+        return size
+    largest = np.maximum(objective.H.max(axis=0), -objective.H.min(axis=0))
+    if not isinstance(objective.L, Leading):
+        return size / (largest.max() or 1.0)
+    return size / np.where(largest > 0, largest, np.inf)  # features can each have their own unit

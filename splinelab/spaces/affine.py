@@ -1,0 +1,33 @@
+"""Affine functions of a table's columns: f(x) = xᵀw + w₀."""
+
+import numpy as np
+
+from ..inputs import Array
+
+
+class Affine:
+    """c lists w and then, with an intercept, the value at the samples' centre.
+
+    Measuring from the centre keeps the digits of a column with a large offset.
+    """
+
+    def __init__(self, X: Array, weights: Array, intercept: bool) -> None:
+        samples, self.features = X.shape
+        self.size = self.features + intercept
+        self.H = np.ones((samples, self.size))
+        self.centre = np.zeros(self.features)
+        columns = self.H[:, : self.features]
+        columns[:] = X
+        if intercept:
+            sample = X[weights.argmax()]  # via one sample, so that a constant column becomes exactly 0
+            columns -= sample
+            mean = weights @ columns / weights.sum()
+            columns -= mean
+            self.centre = sample + mean
+        self.null_space = np.eye(self.size, int(intercept), -self.features)
+
+    def coef(self, c: Array) -> Array:
+        return c[: self.features]
+
+    def intercept(self, c: Array) -> float:
+        return float(c[self.features :].sum() - self.centre @ self.coef(c))
