@@ -37,7 +37,7 @@ from .models import (
     fit_svm,
     fit_tv2,
 )
-from .spaces import BSplineGrid, FourierSamples, HexLattice, Mesh, duality_map, schatten_norm
+from .spaces import BSplineGrid, FourierSamples, HexLattice, Measurements, Mesh, duality_map, schatten_norm
 
 __all__ = [
     "BSplineGrid",
@@ -54,6 +54,7 @@ __all__ = [
     "LassoProblem",
     "LipschitzProblem",
     "LogisticProblem",
+    "Measurements",
     "Mesh",
     "MultikernelProblem",
     "Problem",

@@ -31,3 +31,9 @@ def spline_range(flat_lam: float, pieces: int, order: float) -> tuple[float, flo
 def surface_range(flat_lam: float, lam_unit: float) -> tuple[float, float]:
     """On a surface a spike costs the same at any width, so one sample is fitted from about λ = lam_unit down."""
     return 2e-3 * min(lam_unit, flat_lam), flat_lam
+
+
+def component_range(flat_lam: float, pieces: int, order: int) -> tuple[float, float]:
+    """For one of two splines. They share the work, so neither needs its smallest λ, and each may be switched off."""
+    low, high = spline_range(flat_lam, pieces, 0.7 * order)
+    return low, 2 * high

@@ -12,7 +12,8 @@ from .logistic import LogisticFit, LogisticProblem, fit_logistic
 from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel
 from .spline_fit import Spline, SplineFit
 from .svm import SVMFit, SVMProblem, fit_svm
-from .two_components import HybridProblem, SparseSmoothProblem, SumFit, fit_hybrid, fit_sparse_smooth
+from .sparse_smooth import SparseSmoothProblem, fit_sparse_smooth
+from .two_components import HybridProblem, SumFit, fit_hybrid
 
 __all__ = [
     "AdaptiveFit",

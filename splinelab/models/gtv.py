@@ -1,3 +1,128 @@
-"""Still to be moved to the one problem form."""
+"""Generalised total variation in 1-D: the spline f of order N that minimises
 
-from .._old.models.gtv import *  # noqa: F403
+    Σ (νₘ(f) − yₘ)² + λ·‖D^N f‖,
+
+where νₘ(f) is f(xₘ) or another linear measurement, and the norm adds up the jumps of f's last derivative.
+
+On a grid, f = Σ cₖ·βₖ is a sum of B-splines. H[m, k] = νₘ(βₖ) measures them, and L takes N-th differences of c, which
+are the jumps. That leaves ‖Hc − y‖² + λ‖Lc‖₁, in which the polynomials of degree below N are free.
+"""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import Problem, Solution, SolveOptions
+from ..core.ranges import spline_range
+from ..core.refining import has_levelled_off
+from ..inputs import Array
+from ..solvers import ADMM, L1, Iterate, Simplex
+from ..solvers.knots import spline_solver
+from ..spaces.bsplines import BSplineGrid
+from ..spaces.sampling import Sampling, Where
+from .spline_fit import SplineFit
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class GridFit(SplineFit):
+    grid: BSplineGrid  # measured from axis.origin
+
+
+class GTVProblem(Problem[GridFit]):
+    def __init__(
+        self,
+        x: Where,
+        y: ArrayLike,
+        *,
+        order: int = 2,
+        cells: int | None = None,
+        domain: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        self.sampling = Sampling(x, y, cells, domain, weights)
+        self._state(self.sampling.grid(order), self.sampling.weights)
+
+    def _state(self, grid: BSplineGrid, weights: Array) -> None:
+        self.grid = grid
+        self.too_few = self.sampling.too_few(grid.order)
+        exact = spline_solver(grid, self.sampling)
+        super().__init__(
+            y=self.sampling.y,
+            weights=weights,
+            H=self.sampling.H(grid),
+            L=grid.L,
+            free=grid.null_space,
+            penalty=L1(),
+            sites=self.sampling.sites,
+            atoms=grid,
+            jump_size=grid.typical_jump,
+            methods={"exact": exact, "admm": ADMM()},
+            sparsifiers={True: exact, "simplex": Simplex()},
+        )
+
+    def wrap(self, solution: Solution) -> GridFit:
+        c, jumps = solution.coefficients, solution.jumps
+        return GridFit.on_grid(self.sampling, self.grid, c, jumps, solution=solution, grid=self.grid)
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        """The upper end is exactly the λ at which the last knot vanishes."""
+        return spline_range(self.flat_lams[0], min(len(self.y), self.grid.cells), self.grid.order)
+
+    def with_order(self, order: int) -> Self:
+        return self._on(self.sampling.grid(order))
+
+    def _on(self, grid: BSplineGrid) -> Self:
+        other = copy.copy(self)
+        other._state(grid, self.weights)
+        return other
+
+    def refinements(self, lam: float | None = None, **options: Unpack[SolveOptions]) -> Iterator[GridFit]:
+        """Solve on this grid, then on ever finer ones, until two halvings of h gain less than 0.1%."""
+        fit = self.solve(lam, **options)
+        objectives = []
+        while True:
+            yield fit
+            objectives.append(fit.objective)
+            if has_levelled_off(objectives) or 2 * fit.grid.cells > self.sampling.finest:
+                return
+            finer, _ = fit.grid.refine(fit.coefficients)
+            fit = self._on(finer).solve(fit.lam, fit, **options)
+
+    def warm_start(self, fit: GridFit) -> Iterate:
+        """A fit on the grid with half as many cells will do too: it has its knots at every other node."""
+        if not isinstance(fit, GridFit) or (2 * fit.grid.cells, fit.grid.order) != (self.grid.cells, self.grid.order):
+            return super().warm_start(fit)
+        jumps = np.zeros(self.grid.cells - 1)
+        jumps[1::2] = fit.state.jumps
+        return replace(fit.state, c=fit.grid.refine(fit.state.c)[1], jumps=jumps, dual=np.zeros_like(jumps))
+
+
+def fit_gtv(
+    x: Where,
+    y: ArrayLike,
+    lam: float | None = None,
+    *,
+    order: int = 2,
+    cells: int | None = None,
+    domain: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    refine: bool = False,
+    **options: Unpack[SolveOptions],
+) -> GridFit:
+    """Minimise Σ(f(x_m) − y_m)² + lam·‖D^order f‖_M over splines of degree order − 1, with few knots.
+
+    x holds numbers or dates, or is FourierSamples or Measurements. The knots lie on a grid of `cells` cells over
+    `domain` (by default the range of x), and refine=True halves its step until that stops paying. With no `lam`,
+    cross-validation chooses it. Options: `method` ("exact", or "admm", which takes `rho`, and `sparsify`: True, False
+    or "simplex"), `tol`, `max_iter` and `seed`.
+    """
+    problem = GTVProblem(x, y, order=order, cells=cells, domain=domain, weights=weights)
+    if not refine:
+        return problem.solve(lam, **options)
+    *_, finest = problem.refinements(lam, **options)
+    return finest

@@ -1,3 +1,112 @@
-"""Still to be moved to the one problem form."""
+"""Signals made of two splines, s₁ + s₂, each with its own penalty and its own λ. The hybrid model minimises
 
-from .._old.models.two_components import *  # noqa: F403
+    Σ (νₘ(s₁ + s₂) − yₘ)² + λ₁·‖D^N₁ s₁‖ + λ₂·‖D^N₂ s₂‖.
+
+c lists the B-spline coefficients of s₁, then those of s₂. So H = [H₁ H₂], L = diag(L₁, L₂), and each block of L has
+its own λ. sparse_smooth.py puts a squared penalty on s₂ instead.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack
+
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ..core import Fit, Problem, Solution, SolveOptions
+from ..core.ranges import component_range
+from ..inputs import Array, as_count, as_pair
+from ..solvers import L1, Blocks
+from ..solvers.knots import spline_solver
+from ..spaces.sampling import Sampling, Where
+from ..spaces.spline_sum import SplineSum, split_sum
+from .spline_fit import Spline
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class HybridProblem(Problem["SumFit"]):
+    def __init__(
+        self,
+        x: Where,
+        y: ArrayLike,
+        *,
+        order: tuple[int, int] = (1, 2),
+        cells: int | None = None,
+        domain: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        self.sampling = sampling = Sampling(x, y, cells, domain, weights)
+        self.order = as_orders(order)
+        if self.order[0] >= self.order[1]:
+            raise ValueError(f"order must be (N₁, N₂) with N₁ < N₂, got {self.order}")
+        self.grids = first, second = [sampling.grid(each) for each in self.order]
+        self.too_few = sampling.too_few(second.order)
+        space = SplineSum(first, second)
+        exact = spline_solver(space, sampling)
+        super().__init__(
+            y=sampling.y,
+            weights=sampling.weights,
+            H=sparse.hstack([sampling.H(first), sampling.H(second)], format="csr"),
+            L=space.L,
+            free=space.null_space,
+            penalty=Blocks.of((L1(), first.cells - 1), (L1(), second.cells - 1)),
+            sites=sampling.sites,
+            atoms=space,
+            methods={"exact": exact},
+        )
+
+    def wrap(self, solution: Solution) -> "SumFit":
+        first, second = self.grids
+        c = split_sum(first, second, solution.coefficients, shared=first.order)
+        jumps = solution.jumps.reshape(2, -1)
+        one = Spline.on_grid(self.sampling, first, c[0], jumps[0])
+        two = Spline.on_grid(self.sampling, second, c[1], jumps[1])
+        return SumFit(solution=solution, components=(one, two))
+
+    @property
+    def lam_ranges(self) -> list[tuple[float, float]]:
+        pieces = min(len(self.y), self.sampling.cells)
+        return [component_range(flat_lam, pieces, order) for flat_lam, order in zip(self.flat_lams, self.order)]
+
+
+def as_orders(order: tuple[int, int]) -> tuple[int, int]:
+    first, second = as_pair("order", order)
+    return as_count("order", first, 1, 4), as_count("order", second, 1, 4)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class SumFit(Fit):
+    """A polynomial that is free in both parts belongs to the second: the first starts at 0, with no such terms."""
+
+    components: tuple[Spline, Spline]
+
+    def __call__(self, x: ArrayLike) -> Array:
+        return self.components[0](x) + self.components[1](x)
+
+    @property
+    def complexity(self) -> str:
+        return " + ".join(part.complexity for part in self.components)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ..plots.curves import plot_components
+
+        return plot_components(self, ax)
+
+
+def fit_hybrid(
+    x: Where,
+    y: ArrayLike,
+    lam: tuple[float, float],
+    *,
+    order: tuple[int, int] = (1, 2),
+    cells: int | None = None,
+    domain: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+    **options: Unpack[SolveOptions],
+) -> SumFit:
+    """Minimise ‖ν(s₁ + s₂) − y‖² + λ₁‖D^N₁ s₁‖_M + λ₂‖D^N₂ s₂‖_M, for lam = (λ₁, λ₂) and order = (N₁, N₂), N₁ < N₂.
+
+    x, `cells`, `domain`, `weights`, `tol` and `max_iter` are as in fit_gtv.
+    """
+    return HybridProblem(x, y, order=order, cells=cells, domain=domain, weights=weights).solve(lam, **options)

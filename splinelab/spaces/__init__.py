@@ -1,8 +1,9 @@
 """What a function is, and its two matrices: H measures it and L lists its knots or folds."""
 
-from .bsplines import BSplineGrid, FourierSamples
+from .bsplines import BSplineGrid
+from .measurements import FourierSamples, Measurements
 from .lattice import HexLattice
 from .mesh import Mesh
 from .schatten import duality_map, schatten_norm
 
-__all__ = ["BSplineGrid", "FourierSamples", "HexLattice", "Mesh", "duality_map", "schatten_norm"]
+__all__ = ["BSplineGrid", "FourierSamples", "HexLattice", "Measurements", "Mesh", "duality_map", "schatten_norm"]

@@ -1,42 +1,21 @@
 """Splines with knots on a uniform grid, written in the B-spline basis."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from math import comb, factorial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial import legendre
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.interpolate import BSpline
 
-from ..inputs import Array, as_count, as_floats, as_number, as_vector, check_lengths
+from ..inputs import Array, as_count, as_number, as_vector
+from .measurements import FourierSamples, Measurements, as_interval
 
-MAX_CELLS = 4096  # the exact solver holds a dense matrix with one column per node
-MAX_PERIODS = 10_000  # of a Fourier sample, across the domain
-
-
-def as_interval(domain: ArrayLike) -> tuple[float, float]:
-    ends = as_vector("domain", domain)
-    if len(ends) != 2 or ends[0] >= ends[1]:
-        raise ValueError(f"domain must be (start, end) with start < end, got {domain!r}")
-    return float(ends[0]), float(ends[1])
-
-
-class FourierSamples:
-    """The measurements ν_m(f) = ∫ f(x)·cos(omega[m]·x + phase[m]) dx, over domain = (start, end)."""
-
-    def __init__(self, omega: ArrayLike, phase: ArrayLike = 0.0, domain: ArrayLike = (0, 1)) -> None:
-        self.omega = as_vector("omega", omega)
-        phases = as_floats("phase", phase)
-        self.phase = as_vector("phase", phases) if phases.ndim else np.full(len(self.omega), phases)
-        check_lengths(omega=self.omega, phase=self.phase)
-        self.domain = as_interval(domain)
-        periods = np.abs(self.omega).max() * (self.domain[1] - self.domain[0]) / (2 * np.pi)
-        if periods > MAX_PERIODS:
-            raise ValueError(f"omega reaches {periods:.3g} periods in the domain; the limit is {MAX_PERIODS:,}")
-
-    def __len__(self) -> int:
-        return len(self.omega)
+MAX_CELLS = 1_000_000  # the exact solver then needs about 0.5 GB
+ON_NODE = 1e-9  # of a cell. A sample this close to a node lies on it, but for rounding
+TYPICAL_PIECES = 50  # a spline that is worth fitting turns within about this fraction of its domain
 
 
 class BSplineGrid:
@@ -57,14 +36,24 @@ class BSplineGrid:
     def in_cells(self, x: Array) -> Array:
         """Positions in units of h. Rounding must not move a sample off its node, where f may jump."""
         t = (x - self.domain[0]) / self.spacing
-        return np.where(np.abs(t - np.round(t)) < 1e-9, np.round(t), t)
+        return np.where(np.abs(t - np.round(t)) < ON_NODE, np.round(t), t)
 
-    def H(self, x: ArrayLike | FourierSamples) -> sparse.csr_array:
-        """H[m, k] = ν_m(β_k), for samples at the points x or for Fourier samples."""
+    def H(self, x: ArrayLike | FourierSamples | Measurements) -> sparse.csr_array:
+        """H[m, k] = ν_m(β_k), for samples at the points x or for other measurements."""
         if isinstance(x, FourierSamples):
             return self._fourier_H(x)
+        if isinstance(x, Measurements):
+            return x.A @ self.H(x.axis.shift + x.offsets)
         t = self.in_cells(as_vector("x", x))
-        return BSpline.design_matrix(t, self._integer_knots, self.order - 1, extrapolate=True)
+        cell = np.floor(t).clip(0, self.cells - 1)  # beyond the domain, the end polynomials continue
+        values = np.vander(t - cell, self.order, increasing=True) @ _cell_polynomials(self.order)
+        return self._band_matrix(values, cell)
+
+    def _band_matrix(self, rows: Array, first_columns: Array) -> sparse.csr_array:
+        """Each row has its entries in consecutive columns."""
+        columns = first_columns.astype(np.int32)[:, None] + np.arange(rows.shape[1], dtype=np.int32)
+        starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
+        return sparse.csr_array((rows.ravel(), columns.ravel(), starts), shape=(len(rows), self.size))
 
     def _fourier_H(self, samples: FourierSamples) -> sparse.csr_array:
         # Gauss-Legendre in each piece of a cell, with pieces short enough to hold under a period.
@@ -77,14 +66,34 @@ class BSplineGrid:
 
     @cached_property
     def L(self) -> sparse.csr_array:
+        """N-th differences, such as (1, −2, 1)/h for N = 2."""
         N = self.order
         stencil = [(-1) ** (N - j) * comb(N, j) / self.spacing ** (N - 1) for j in range(N + 1)]
-        return sparse.diags_array(stencil, offsets=range(N + 1), shape=(self.cells - 1, self.size)).tocsr()
+        return self._band_matrix(np.tile(stencil, (self.cells - 1, 1)), np.arange(self.cells - 1))
 
     @cached_property
     def null_space(self) -> Array:
         """Columns that span ker L: the coefficients of the polynomials of degree below `order`."""
         return legendre.legvander(np.linspace(-1, 1, self.size), self.order - 1)
+
+    @property
+    def orders(self) -> tuple[int]:
+        return (self.order,)
+
+    @property
+    def typical_jump(self) -> float:
+        """For a spline of size 1."""
+        return (TYPICAL_PIECES / (self.spacing * self.cells)) ** (self.order - 1)
+
+    def to_pieces(self, c: Array) -> Array:
+        """The polynomial in each cell: column k lists its coefficients of 1, u, u², …, where x/h = k + u."""
+        return _cell_polynomials(self.order) @ sliding_window_view(c, self.order).T
+
+    def from_pieces(self, pieces: Array, jumps: Array) -> Array:
+        """The inverse of `to_pieces`. Each coefficient is read from the cell in the middle of its B-spline."""
+        alive = np.linalg.solve(_cell_polynomials(self.order), np.eye(self.order)) @ pieces
+        middle = (self.order - 1) // 2
+        return np.concatenate([alive[:middle, 0], alive[middle], alive[middle + 1 :, -1]])
 
     def polynomial(self, derivatives: list[float]) -> Array:
         """The coefficients of the polynomial with this value and these derivatives at the start of the domain."""
@@ -122,3 +131,10 @@ class BSplineGrid:
     def to_scipy(self, c: Array) -> BSpline:
         """The function with coefficients c. Its end polynomials continue outside the domain."""
         return BSpline.construct_fast(self.domain[0] + self.spacing * self._integer_knots, c, self.order - 1)
+
+
+@cache
+def _cell_polynomials(order: int) -> Array:
+    """Column k holds the k-th B-spline that is alive in the cell [0, 1], as its coefficients of 1, u, u², …"""
+    alive = BSpline(np.arange(1.0 - order, order + 1), np.eye(order), order - 1)
+    return np.array([alive(0, j) / factorial(j) for j in range(order)])
