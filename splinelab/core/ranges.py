@@ -37,3 +37,8 @@ def component_range(flat_lam: float, pieces: int, order: int) -> tuple[float, fl
     """For one of two splines. They share the work, so neither needs its smallest λ, and each may be switched off."""
     low, high = spline_range(flat_lam, pieces, 0.7 * order)
     return low, 2 * high
+
+
+def image_range(deviation: float) -> tuple[float, float]:
+    """From the picture's standard deviation. Beyond the upper end only a blur is left, and convergence is slow."""
+    return 5e-3 * deviation, 2 * deviation

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..inputs import Array
 from ..inputs.pictures import psnr
 from ..models import HTVProblem, ImageProblem, grow_mesh
 from ..spaces import HexLattice, Mesh
+from ..spaces.patch import HexPatch
 
 
 def _timed(function: Callable[[], Any]) -> tuple[float, Any]:
@@ -24,7 +26,7 @@ def _timed(function: Callable[[], Any]) -> tuple[float, Any]:
 def sparsifiers(problem: HTVProblem, lam: float, simplex: bool) -> dict[str, tuple[float, int]]:
     """The seconds and the folds of a whole fit, for each way of sparsifying."""
     ways: dict[str, Any] = {"not sparsified": False, "tilted": True, **({"simplex": "simplex"} if simplex else {})}
-    runs = {name: _timed(lambda way=way: problem.solve(lam, sparsify=way)) for name, way in ways.items()}  # type: ignore[misc]
+    runs = {name: _timed(partial(problem.solve, lam, sparsify=way)) for name, way in ways.items()}
     return {name: (seconds, len(fit.folds)) for name, (seconds, fit) in runs.items()}
 
 
@@ -33,7 +35,7 @@ def image_problem(side: int) -> HTVProblem:
     crop = slice(256 - side // 2, 256 + side // 2)
     noisy = datasets.with_noise(datasets.portrait()[crop, crop])
     pixels = ImageProblem(noisy, device="cpu")
-    return HTVProblem(pixels.centres, noisy.ravel(), mesh=pixels.space)
+    return HTVProblem(pixels.centres, noisy.ravel(), mesh=HexPatch(*pixels.size, 1))
 
 
 def image_models(image: Array, width: int, epochs: int, seed: int) -> dict[str, tuple[Array, int, float, float, float]]:

@@ -1,12 +1,18 @@
 """Pictures as floats: reading, writing and measuring them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 from scipy.fft import dctn
 
 from .arrays import Array, as_floats, unwrap
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Picture: TypeAlias = "ArrayLike | Image"
 
 MAX_PIXELS = 2048 * 2048
 
@@ -16,23 +22,25 @@ def check_pixels(name: str, height: float, width: float) -> None:
         raise ValueError(f"{name} has {height:.0f} × {width:.0f} pixels, but the limit is {MAX_PIXELS:,} (2048 × 2048)")
 
 
-def as_picture(image: Any, mask: Any = None) -> tuple[Array, Array]:
+def as_picture(image: Picture, mask: ArrayLike | None = None) -> tuple[Array, Array]:
     """Floats of shape (H, W) or (H, W, 1 to 4), and a mask of the known pixels. Unknown pixels become 0.
 
     uint8 and uint16 are divided by their largest value; other integers count as 8-bit if they can, else 16-bit.
     """
-    if hasattr(image, "getbands"):  # a PIL image
+    from PIL.Image import Image
+
+    if isinstance(image, Image):
         check_pixels("image", image.height, image.width)
         if image.mode not in ("1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "F"):
             image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    array = unwrap("image", np.ma.getdata(image) if np.ma.isMaskedArray(image) else image)
+    array = unwrap("image", np.ma.getdata(image) if isinstance(image, np.ma.MaskedArray) else image)
     if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
         raise ValueError(f"image must have shape (H, W), or (H, W, C) with at most 4 channels, got {array.shape}")
     check_pixels("image", *array.shape[:2])
     known = np.ones(array.shape[:2], bool) if mask is None else as_floats("mask", mask) != 0
     if known.shape != array.shape[:2]:
         raise ValueError(f"mask must have the image's shape {array.shape[:2]}, got {known.shape}")
-    if np.ma.is_masked(image):
+    if isinstance(image, np.ma.MaskedArray) and np.ma.is_masked(image):
         known &= ~np.atleast_3d(image.mask).any(axis=2)
     if not known.any():
         raise ValueError("mask must be True at the known pixels, but it is False everywhere")
@@ -45,7 +53,7 @@ def as_picture(image: Any, mask: Any = None) -> tuple[Array, Array]:
     return values, known
 
 
-def to_pil(picture: Array) -> Any:
+def to_pil(picture: Array) -> "Image":
     """With 8 bits for each channel. Values beyond black and white are clipped, and do not wrap round."""
     from PIL import Image
 
@@ -70,7 +78,7 @@ def noise_level(channels: Array) -> float:
     return float(np.sqrt(power[flattest][:, frequency >= 9].mean()))
 
 
-def psnr(image: Any, truth: Any) -> float:
+def psnr(image: Picture, truth: Picture) -> float:
     """The peak signal-to-noise ratio in dB, with white at 1. Computed in floats, whatever the input."""
     first, second = as_picture(image)[0], as_picture(truth)[0]
     if first.shape != second.shape:

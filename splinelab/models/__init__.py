@@ -10,9 +10,9 @@ from .kernel_ridge import KernelFit, KernelRidgeProblem, fit_kernel_ridge
 from .linear import LassoProblem, LinearFit, RidgeProblem, fit_lasso, fit_ridge
 from .logistic import LogisticFit, LogisticProblem, fit_logistic
 from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel
+from .sparse_smooth import SparseSmoothProblem, fit_sparse_smooth
 from .spline_fit import Spline, SplineFit
 from .svm import SVMFit, SVMProblem, fit_svm
-from .sparse_smooth import SparseSmoothProblem, fit_sparse_smooth
 from .two_components import HybridProblem, SumFit, fit_hybrid
 
 __all__ = [

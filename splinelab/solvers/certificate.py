@@ -24,6 +24,7 @@ from .operators import Leading
 from .penalties import inner, soft_threshold
 
 TRUSTED = 1e-12  # c is taken to be exact to twelve digits
+SUMMED = 1e-6  # and a p that was summed from the pulls, to six
 
 
 def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iteration: int, known: float) -> Certified:
@@ -52,8 +53,7 @@ def _jumps(objective: Objective, iterate: Iterate) -> Array:
     Lc = objective.L @ iterate.c
     if not isinstance(objective.L, sparse.csr_array):
         return Lc
-    row_sizes = objective.remember("row sizes", lambda: abs(objective.L) @ np.ones(objective.L.shape[1]))
-    rounding = TRUSTED * np.abs(iterate.c).max() * row_sizes.reshape(-1, *[1] * (Lc.ndim - 1))
+    rounding = TRUSTED * np.abs(iterate.c).max() * _sizes(objective, "L", Lc)
     return iterate.jumps + soft_threshold(Lc - iterate.jumps, rounding)
 
 
@@ -80,13 +80,26 @@ def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Arra
     """How large ⟨e, c⟩ can be at the optimal c, which we do not know."""
     q = objective.weighted(pull)
     p = objective.penalty.force(iterate.dual)
-    if iterate.balanced:  # e is 0 but for rounding, which we measure along the c that we have
-        return abs(inner(q, fitted) - inner(p, u))
     e = objective.Ht @ q - objective.Lt @ p
     if iterate.distance is not None:
         return inner(e, iterate.c) + norm(e) * iterate.distance
+    along_ours = 0.0
+    if iterate.balanced:
+        # p is a repeated sum, and Lᵀ undoes that by differences, which magnify its rounding. Being rough, that
+        # part of e nearly cancels against any c, so we charge only what it does against ours.
+        along_ours = abs(inner(q, fitted) - inner(p, u))
+        e = soft_threshold(e, SUMMED * np.abs(p).max(initial=0) * _sizes(objective, "Lt", e))
     reach = objective.remember("reach", lambda: _reach(objective))
-    return inner(np.abs(e), np.maximum(np.abs(iterate.c).T, reach).T)
+    return along_ours + inner(np.abs(e), np.maximum(np.abs(iterate.c).T, reach).T)
+
+
+def _sizes(objective: Objective, name: str, product: Array) -> Array | float:
+    """The sum of the sizes of the entries in each row of L or Lt, shaped like a product with that matrix."""
+    matrix = getattr(objective, name)
+    if not isinstance(matrix, sparse.sparray):
+        return 1.0
+    sums = objective.remember(("sizes", name), lambda: abs(matrix) @ np.ones(matrix.shape[1]))
+    return sums.reshape(-1, *[1] * (product.ndim - 1))
 
 
 def _reach(objective: Objective) -> Array | float:

@@ -52,7 +52,7 @@ class Samples(Protocol):
     y: Array
     points: Array | None
 
-    def in_cells(self) -> Array: ...
+    def in_cells(self, cells: int) -> Array: ...
 
 
 def spline_solver(space: Splines, samples: Samples) -> Solver:
@@ -60,7 +60,7 @@ def spline_solver(space: Splines, samples: Samples) -> Solver:
     atoms = len(space.orders) * space.cells
     if samples.points is None:
         check_dictionary(len(samples.y), atoms)
-    x = samples.in_cells()
+    x = samples.in_cells(space.cells)
     if len(samples.y) * atoms > MAX_DICTIONARY:
         return Knots(space, x)
     dense = ActiveSet(dislike=np.tile(off_centre(x, space.cells), len(space.orders)))
@@ -89,7 +89,8 @@ class Knots(Solver):
         space = self.space
         degrees = np.array(space.orders) - 1
         moments = objective.remember(
-            "moments", lambda: Moments.of_samples(self.x, objective.y, objective.weights, space.cells, max(space.orders))
+            "moments",
+            lambda: Moments.of_samples(self.x, objective.y, objective.weights, space.cells, max(space.orders)),
         )
         # In cells, a jump of 1 in the coefficient of xʲ is this jump in the j-th derivative.
         jump_unit = np.array([[factorial(j) / space.spacing**j] for j in degrees])
@@ -136,6 +137,10 @@ class Knots(Solver):
 
 class _Search:
     """`jumps` and `pull` have a row for each spline and a column for each cell. Prices are half of λ, as is the pull."""
+
+    pieces: Pieces  # between the knots of the present round
+    z: Array  # the polynomial on each
+    pull: Array
 
     def __init__(self, moments: Moments, degrees: Array, allowed: Array) -> None:
         self.moments = moments

@@ -81,7 +81,7 @@ class Objective:
         other._memo = self._memo
         return other
 
-    def require(self, solver: str, penalty: type[Penalty] = Penalty, loss: type[Loss] = Squared) -> None:
+    def require(self, solver: str, penalty: type = Penalty, loss: type = Squared) -> None:
         """Refuse a problem that the solver would misread."""
         for block in blocks_of(self.penalty):
             if not isinstance(block.penalty, penalty):

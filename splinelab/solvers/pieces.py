@@ -97,7 +97,7 @@ class Pieces:
         band.reshape(-1, 2 * N, 3 * N + 1)[:, :N, 2 * N] = np.where(priced.T, -1.0, 0.0)
         right_side = np.concatenate([-forces / self.mu_unit, self.b]).T.ravel()
         *_, solution, failed = lapack.dgbsv(N, N, band.T, right_side, overwrite_ab=True, overwrite_b=True)
-        if failed or not np.isfinite(solution.sum()):
+        if failed or not np.isfinite(solution).all():
             raise np.linalg.LinAlgError("the samples do not determine the pieces")
         mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0)
         return z * self.z_unit, mu * self.mu_unit

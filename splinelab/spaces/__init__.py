@@ -1,8 +1,8 @@
 """What a function is, and its two matrices: H measures it and L lists its knots or folds."""
 
 from .bsplines import BSplineGrid
-from .measurements import FourierSamples, Measurements
 from .lattice import HexLattice
+from .measurements import FourierSamples, Measurements
 from .mesh import Mesh
 from .schatten import duality_map, schatten_norm
 

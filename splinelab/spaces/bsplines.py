@@ -47,6 +47,7 @@ class BSplineGrid:
         t = self.in_cells(as_vector("x", x))
         cell = np.floor(t).clip(0, self.cells - 1)  # beyond the domain, the end polynomials continue
         values = np.vander(t - cell, self.order, increasing=True) @ _cell_polynomials(self.order)
+        values[:, 0] = (cell + 1 - t) ** (self.order - 1) / factorial(self.order - 1)  # exactly 0 where it ends
         return self._band_matrix(values, cell)
 
     def _band_matrix(self, rows: Array, first_columns: Array) -> sparse.csr_array:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..inputs import Array, as_floats, as_matrix, as_vector, check_lengths
+from ..inputs import as_floats, as_matrix, as_vector, check_lengths
 from ..inputs.positions import Axis
 
 MAX_PERIODS = 10_000  # of a Fourier sample, across the domain
@@ -41,7 +41,9 @@ class Measurements:
     """
 
     def __init__(self, A: ArrayLike, x: ArrayLike) -> None:
-        self.A = sparse.csr_array(A if sparse.issparse(A) else as_matrix("A", np.atleast_2d(as_floats("A", A))), copy=True)
+        self.A = sparse.csr_array(
+            A if sparse.issparse(A) else as_matrix("A", np.atleast_2d(as_floats("A", A))), copy=True
+        )
         self.A.data = as_floats("A", self.A.data)
         self.axis = Axis(x)
         self.offsets = as_vector("x", self.axis.offsets(x))

@@ -98,12 +98,12 @@ class Sampling:
         """The error for measurements that cannot tell all the polynomials with that many terms apart."""
         return f"x must determine a polynomial of degree {terms - 1}: add samples, or omega = 0 with phase 0"
 
-    def in_cells(self) -> Array:
+    def in_cells(self, cells: int) -> Array:
         """The points at which f is read, counted in cells. Fourier samples have none."""
         if isinstance(self.nu, FourierSamples):
             return np.empty(0)
         points = self.nu.offsets if isinstance(self.nu, Measurements) else self.nu
-        return BSplineGrid(self.cells, 1, self.domain).in_cells(points)
+        return BSplineGrid(cells, 1, self.domain).in_cells(points)
 
     @property
     def drawn(self) -> tuple[Array, Array] | None:

@@ -1,0 +1,69 @@
+"""The functions that can stand for a picture: surfaces on a hexagonal lattice, or on a grid of pixels."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..inputs import Array
+from .patch import HexPatch
+from .pixels import PixelGrid, pixel_centres
+
+FINEST = 4  # unknowns to a pixel's side: more would cost much and add nothing
+
+
+class Canvas:
+    """H samples the function at the centres of the known pixels. L lists its folds, gradients or Hessians.
+
+    `stiffness` is a bound on ‖L‖². `sigma_per_lam` is 1 over the size of an entry of Lc in a photograph, by trial.
+    """
+
+    space: HexPatch | PixelGrid
+
+    def __init__(self, known: Array, upscale: float, kind: str) -> None:
+        self.known = known
+        self.kind = kind
+        self.fineness = min(upscale, FINEST)
+        height, width = known.shape
+        if kind == "htv":
+            self.space = HexPatch(width, height, 1 / self.fineness)
+            self.L = self.space.L
+            self.stiffness = self.space.stiffness
+            self.sigma_per_lam = 2.3 * self.fineness**0.2
+        else:
+            self.space = PixelGrid((round(height * self.fineness), round(width * self.fineness)), width, height)
+            self.L = self.space.gradient() if kind == "tv" else self.space.hessian()
+            self.stiffness = 8 * self.space.pixel.max() ** 2 if kind == "tv" else 64
+            self.sigma_per_lam = 8 * self.fineness**0.5 if kind == "tv" else 1.5
+        self.centres = pixel_centres((height, width), width, height)[known.ravel()]
+        self.H = self.space.H(self.centres)
+        self.constants = np.ones((self.H.shape[1], 1))
+
+    def filled(self, values: Array) -> Array:
+        """The picture with these values at its known pixels. Each other pixel copies the nearest of those."""
+        picture = np.zeros((*self.known.shape, *values.shape[1:]))
+        picture[self.known] = values
+        if self.known.all():
+            return picture
+        nearest = ndimage.distance_transform_edt(~self.known, return_distances=False, return_indices=True)
+        return picture[tuple(nearest)]
+
+    def guess(self, y: Array, weights: Array) -> Array:
+        """The picture itself, read at the vertices: a good place to start from."""
+        c = interpolated(np.atleast_3d(self.filled(y)), self.space.vertices, order=3 if self.fineness > 1 else 1)
+        return c.reshape(-1, *y.shape[1:])
+
+    def flat(self, y: Array, lam: float) -> Array | None:
+        """The best function that costs nothing, a plane for HTV and else a constant, if no other can pay at this λ."""
+        # To move one pixel by 1 costs a penalty of more than 1/(width + height)².
+        if lam < np.abs(y).sum() * sum(self.known.shape) ** 2:
+            return None
+        free = self.constants
+        if self.kind == "htv":
+            free = np.column_stack([free, self.space.vertices - self.centres.mean(axis=0)])
+        return free @ np.linalg.lstsq(self.H @ free, y, rcond=1e-9)[0]
+
+
+def interpolated(channels: Array, points: Array, order: int = 1) -> Array:
+    """A picture of shape (H, W, C) at the points (x, y), by splines of that degree."""
+    rows_and_columns = points.T[::-1] - 0.5
+    planes = np.moveaxis(channels, 2, 0)
+    return np.column_stack([ndimage.map_coordinates(c, rows_and_columns, order=order, mode="nearest") for c in planes])
