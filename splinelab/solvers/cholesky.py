@@ -1,53 +1,144 @@
-"""Solve (G + Lᵀ·diag(d)·L) c = b for many d: the one costly step of ADMM and of the interior-point method."""
+"""Solve (G + Lᵀ·diag(d)·L) c = b for many d: the one costly step of ADMM and of the interior-point method.
+
+The matrix is symmetric and positive definite, so it has a Cholesky factor, and only its lower triangle is stored.
+Its non-zeros lie in the same places for every d. Those places are found once, and each new d then costs one
+product, which lists the entries, and one factorisation.
+"""
+
+from typing import NamedTuple
 
 import cvxopt
 import numpy as np
 from cvxopt import cholmod
 from scipy import sparse
+from scipy.linalg import lapack
 
 from ..inputs import Array
 
+# On a lattice, a band of more diagonals than this takes longer to factorise than CHOLMOD's reordered matrix.
+MAX_DIAGONALS = 105
+# A band is stored in full, so one that is nearly all zeros, as from a single far-off entry, would waste memory.
+MAX_BAND_PER_ENTRY = 12
+# Rounding can cost the matrix its definiteness. Its diagonal is raised by the first of these fractions that mends it.
+LIFTS = (1e-15, 1e-12, 1e-9, 1e-6)
 
-class NormalMatrix:
-    """Its pattern of non-zeros never changes, so the ordering is found once and new entries are one product."""
 
-    def __init__(self, G: sparse.csr_array, L: sparse.csr_array) -> None:
-        # Entry (i, j) of Lᵀ·diag(d)·L is Σ_e L[e, i]·L[e, j]·d[e]: list every pair i ≥ j in each row e.
-        L = L.sorted_indices()
-        partners = np.arange(L.nnz) - np.repeat(L.indptr[:-1], np.diff(L.indptr)) + 1
-        ends = np.concatenate([[0], np.cumsum(partners)])
-        i = np.repeat(np.arange(L.nnz), partners)
-        j = i - (np.arange(len(i)) - ends[i])
+class Entries(NamedTuple):
+    """Entries of a lower triangle. Those that share a place add up."""
 
-        pattern = sparse.tril(abs(G) + abs(L).T @ abs(L), format="csc").sorted_indices()
+    rows: Array
+    columns: Array
+    values: Array
+
+
+def lower_triangle(G: sparse.csr_array) -> Entries:
+    rows = np.repeat(np.arange(G.shape[0]), np.diff(G.indptr))
+    below = np.flatnonzero(rows >= G.indices)
+    return Entries(rows=rows[below], columns=G.indices[below], values=G.data[below])
+
+
+def outer_products(L: sparse.csr_array) -> tuple[Entries, Array]:
+    """The entries L[e, i]·L[e, j] for i ≥ j, row e after row e, and where in that list each row's entries start."""
+    if not L.has_canonical_format:
+        L = L.copy()
+        L.sum_duplicates()
+    # Each stored number of L is paired with itself, and with those before it in its row.
+    stored = np.arange(L.nnz)
+    partners = 1 + stored - np.repeat(L.indptr[:-1], np.diff(L.indptr))
+    starts = np.concatenate([[0], np.cumsum(partners)])
+    later = np.repeat(stored, partners)
+    earlier = np.repeat(stored + starts[:-1], partners) - np.arange(starts[-1])
+    entries = Entries(rows=L.indices[later], columns=L.indices[earlier], values=L.data[later] * L.data[earlier])
+    return entries, starts[L.indptr]
+
+
+class BandedCholesky:
+    """LAPACK's, for a matrix whose entries lie near its diagonal. Each column is stored from the diagonal down.
+
+    SciPy's wrappers of these two routines take as long as the routines themselves on a small matrix.
+    """
+
+    def __init__(self, rows: Array, columns: Array, size: int, diagonals: int) -> None:
+        self.length = size * diagonals
+        self.places = columns.astype(int) * (diagonals - 1) + rows
+        self.diagonal = np.arange(0, self.length, diagonals)
+        self._shape = (diagonals, size)
+
+    def factorise(self, entries: Array) -> None:
+        self._factor, failure = lapack.dpbtrf(entries.reshape(self._shape, order="F"), lower=True, overwrite_ab=True)
+        if failure:
+            raise ArithmeticError("the matrix is not positive definite")
+
+    def solve(self, b: Array) -> Array:
+        x, failure = lapack.dpbtrs(self._factor, b, lower=True)
+        if failure:
+            raise ValueError(f"b must have length {self._shape[1]}, got shape {b.shape}")
+        return x
+
+
+class SparseCholesky:
+    """CHOLMOD's, for any matrix. It reorders the unknowns so that the factor stays sparse."""
+
+    def __init__(self, rows: Array, columns: Array, size: int) -> None:
+        pattern = sparse.csc_array((np.ones(len(rows), bool), (rows, columns)), shape=(size, size))
+        pattern = pattern + sparse.eye_array(size, dtype=bool, format="csc")
         pattern.data = np.arange(pattern.nnz)
-        rows, columns = pattern.indices.astype(int), pattern.tocoo().col.astype(int)
-        products = L.data[i] * L.data[j], pattern[L.indices[i], L.indices[j]], ends[L.indptr]
-        self._from_d = sparse.csc_array(products, shape=(pattern.nnz, L.shape[0]))
-        self._fixed = G[rows, columns]
-        self._diagonal = pattern.indptr[:-1]
-        self._matrix = cvxopt.spmatrix(1.0, rows, columns, G.shape)
+        self.length = pattern.nnz
+        self.places = pattern[rows, columns]
+        self.diagonal = pattern.indptr[:-1]
+        stored = pattern.tocoo()
+        self._matrix = cvxopt.spmatrix(1.0, stored.row.astype(int), stored.col.astype(int), (size, size))
         self._factor = cholmod.symbolic(self._matrix)
-        self._factored: Array | None = None
 
-    def solve(self, d: Array, b: Array) -> Array:
-        """The Cholesky factor is kept for as long as `d` is the same array."""
-        if d is not self._factored:
-            self._factorise(d)
+    def factorise(self, entries: Array) -> None:
+        self._matrix.V = cvxopt.matrix(entries)
+        cholmod.numeric(self._matrix, self._factor)  # raises ArithmeticError unless it is positive definite
+
+    def solve(self, b: Array) -> Array:
         x = cvxopt.matrix(b)
         cholmod.solve(self._factor, x)
         return np.asarray(x).ravel()
 
+
+def cholesky_for(rows: Array, columns: Array, size: int) -> BandedCholesky | SparseCholesky:
+    """The faster method for a matrix with entries at these places."""
+    diagonals = 1 + int((rows - columns).max(initial=0))
+    if diagonals <= MAX_DIAGONALS and diagonals * size <= MAX_BAND_PER_ENTRY * len(rows):
+        return BandedCholesky(rows, columns, size, diagonals)
+    return SparseCholesky(rows, columns, size)
+
+
+class NormalMatrix:
+    """G + Lᵀ·diag(d)·L. Its entry (i, j) is G[i, j] + Σ_e L[e, i]·L[e, j]·d[e], which is linear in d."""
+
+    def __init__(self, G: sparse.csr_array, L: sparse.csr_array) -> None:
+        fixed = lower_triangle(G)
+        varying, starts = outer_products(L)
+        rows = np.concatenate([fixed.rows, varying.rows])
+        columns = np.concatenate([fixed.columns, varying.columns])
+        self._cholesky = cholesky_for(rows, columns, G.shape[0])
+
+        length = self._cholesky.length
+        fixed_places, varying_places = np.split(self._cholesky.places, [len(fixed.values)])
+        self._from_G = np.bincount(fixed_places, fixed.values, length)
+        self._from_d = sparse.csc_array((varying.values, varying_places, starts), shape=(length, L.shape[0]))
+        self._factorised: Array | None = None
+
+    def solve(self, d: Array, b: Array) -> Array:
+        """The Cholesky factor is kept for as long as `d` is the same array."""
+        if d is not self._factorised:
+            self._factorised = None
+            self._factorise(d)
+            self._factorised = d
+        return self._cholesky.solve(b)
+
     def _factorise(self, d: Array) -> None:
-        self._factored = None
-        entries = self._fixed + self._from_d @ d
-        for lift in 1e-15, 1e-12, 1e-9, 1e-6:  # rounding can cost the matrix its definiteness
-            entries[self._diagonal] *= 1 + lift
-            self._matrix.V = cvxopt.matrix(entries)
+        for lift in LIFTS:
+            entries = self._from_d @ d
+            entries += self._from_G
+            entries[self._cholesky.diagonal] *= 1 + lift
             try:
-                cholmod.numeric(self._matrix, self._factor)
+                return self._cholesky.factorise(entries)
             except ArithmeticError:
                 continue
-            self._factored = d
-            return
         raise ArithmeticError("2HᵀH + LᵀDL is singular: the data do not determine the unpenalised functions")

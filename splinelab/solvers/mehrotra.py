@@ -1,38 +1,68 @@
-"""The step that all our interior-point methods take. Each supplies its own linear system."""
+"""The step that all our interior-point methods take. Each supplies its own linear system.
+
+An inequality has a slack and a multiplier. Both must be positive, and at the optimum their product is 0. Call them x
+and s, in either order. A Newton step for the equation x·s = target changes them by dx and ds such that
+
+    s·dx + x·ds = target − x·s.
+
+Mehrotra's method solves this twice with one matrix. The predictor aims at 0, and shows how far the products can fall.
+The corrector aims there, and makes up for the term dx·ds that the Newton step leaves out.
+"""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from ..inputs import Array
 
+Rest = TypeVar("Rest")
+Step: TypeAlias = tuple[Array, Array, Rest]  # dx, ds, and the change in the method's other unknowns
+
 SIDES = np.array([[1.0], [-1.0]])  # inequalities come in pairs, one row for each side
-Step = tuple[Array, Array, Any]
+TO_BOUNDARY = 0.995  # of the way. An x or s that reached 0 could never leave it
+SHORT_STEP = 0.9  # below this length, one more solve usually buys more than it costs
+AMBITION = 0.3  # how much longer a step that solve tries for
+SPREAD = 10  # products within this factor of their mean do not block a step
 
 
 def mehrotra(
-    x: Array, s: Array, direction: Callable[[Array | float], Step], recentre: bool = False
-) -> tuple[float, Step]:
+    x: Array, s: Array, direction: Callable[[Array | float], Step[Rest]], recentre: bool = False
+) -> tuple[float, Step[Rest]]:
     """A step and its length, which keep x and s positive while their products fall towards 0.
 
-    direction(target) solves the linearised conditions with x·s = target, and returns dx, ds and anything else.
-    `recentre` spends one more solve on a longer step, which pays when factorising costs far more than solving.
+    direction(target) is the Newton step for x·s = target. `recentre` spends one more solve on a longer step, which
+    pays when factorising costs far more than solving.
     """
+    dx, ds, _ = direction(0.0)
+    length = min(1.0, _room(x, s, dx, ds))
+    gap = np.vdot(x, s)
+    predicted_gap = np.vdot(x + length * dx, s + length * ds)
+    mu = (predicted_gap / gap) ** 3 * gap / x.size  # the further the predictor gets, the lower we dare to aim
 
-    def reach(step: Step) -> float:
-        return -1 / min((step[0] / x).min(), (step[1] / s).min(), -1e-9)
-
-    # Predict how far x·s can fall, then aim there and correct for the curvature of the product.
-    dx, ds, _ = step = direction(0.0)
-    length, gap = min(1, reach(step)), np.vdot(x, s)
-    mu = (np.vdot(x + length * dx, s + length * ds) / gap) ** 3 * gap / x.size
     target = mu - dx * ds
-    dx, ds, _ = step = direction(target)
-    length = reach(step)
-    if recentre and length < 0.9:  # Gondzio's correction, for the few products that block the way
-        products = (x + min(1, length + 0.3) * dx) * (s + min(1, length + 0.3) * ds)
-        centred = direction(target + np.maximum(products.clip(mu / 10, 10 * mu) - products, -10 * mu))
-        if (longer := reach(centred)) > length:
-            step, length = centred, longer
-    return min(1, 0.995 * length), step
+    step = direction(target)
+    dx, ds, _ = step
+    room = _room(x, s, dx, ds)
+
+    if recentre and room < SHORT_STEP:
+        length = min(1.0, room + AMBITION)
+        centred = direction(target + _recentring((x + length * dx) * (s + length * ds), mu))
+        dx, ds, _ = centred
+        centred_room = _room(x, s, dx, ds)
+        if centred_room > room:
+            step = centred
+            room = centred_room
+    return min(1.0, TO_BOUNDARY * room), step
+
+
+def _room(x: Array, s: Array, dx: Array, ds: Array) -> float:
+    """The length of the step at which the first x or s reaches 0."""
+    fastest_fall = -float(min((dx / x).min(), (ds / s).min()))
+    return 1 / fastest_fall if fastest_fall > 0 else np.inf
+
+
+def _recentring(products: Array, mu: float) -> Array:
+    """Gondzio's change of target, which brings the few products that are far from μ back towards it."""
+    change = products.clip(mu / SPREAD, mu * SPREAD) - products
+    return np.maximum(change, -mu * SPREAD)

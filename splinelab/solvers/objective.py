@@ -119,14 +119,30 @@ class Objective:
         return self._jump_size or self.remember("jump size", estimate)
 
     @property
-    def normal(self) -> NormalMatrix:
-        """Solves with 2HᵀWH + LᵀDL, where W holds the weights and D is any diagonal matrix."""
+    def knows_jump_size(self) -> bool:
+        return self._jump_size is not None
 
-        def build() -> NormalMatrix:
+    @property
+    def sum_of_squares(self) -> float:
+        return self.remember("sum of squares", lambda: self.total(self.y**2))
+
+    @property
+    def gram(self) -> sparse.csr_array:
+        """2HᵀWH, where W holds the weights."""
+
+        def build() -> sparse.csr_array:
+            if isinstance(self.H, np.ndarray):
+                return sparse.csr_array(self.H.T @ (2 * self.weighted(self.H)))
             H = as_sparse(self.H)
-            return NormalMatrix(sparse.csr_array(H.T @ (H * (2 * self.weights[:, None]))), as_sparse(self.L))
+            entries = H.data * np.repeat(2 * self.weights, np.diff(H.indptr))
+            return H.T.tocsr() @ sparse.csr_array((entries, H.indices, H.indptr), H.shape)
 
-        return self.remember("normal", build)
+        return self.remember("gram", build)
+
+    @property
+    def normal(self) -> NormalMatrix:
+        """Solves with 2HᵀWH + LᵀDL, where D is any diagonal matrix."""
+        return self.remember("normal", lambda: NormalMatrix(self.gram, as_sparse(self.L)))
 
     @property
     def measured_free(self) -> Array:

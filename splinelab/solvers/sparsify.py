@@ -1,18 +1,31 @@
 """A sparse solution without the simplex: tilt the prices until the minimiser is unique.
 
-When the solution set is a polytope, slightly unequal prices single out one of its vertices. Charging a little
-more for small folds than for large ones makes that vertex a sparse one.
+When the solution set is a polytope, slightly unequal prices single out one of its vertices. Charging a little more for
+small jumps than for large ones makes that vertex a sparse one:
+
+    price = λ·(1 + tilt·(m/(m + |Lc|) + jitter)),    where m is a small fraction of the mean jump.
+
+The first round starts from the centre of the solution set, and only learns which jumps are small. The second finishes.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..inputs import Array
 from .base import Solver
-from .interior_point import SMALLEST_LAM, Point, folds_of, follow_path, start_point
+from .central_path import Point
+from .interior_point import InteriorPoint, central_path
 from .iterate import Iterate
 from .objective import Objective
+
+SMALL = 0.03  # of the mean jump: the m of the formula
+JITTER = 0.1  # the largest random surcharge. It breaks the ties of symmetric data
+ROUGH_GAP = 1e-6  # enough to see which jumps the tilt shrinks
+FINE_GAP = 1e-11  # prices that differ by tilt·jitter must still decide between two jumps
+ROUNDS = (ROUGH_GAP, FINE_GAP, FINE_GAP, FINE_GAP)  # the last two are for when a tilt has cost more than tol
+GENTLER = 4  # the factor by which the tilt then falls
 
 
 @dataclass(frozen=True)
@@ -24,20 +37,26 @@ class Tilted(Solver):
     finds_vertex = True
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
-        assert start is not None
-        lam = max(lam, SMALLEST_LAM)
-        jitter = 0.1 * np.random.default_rng(self.seed).random(objective.L.shape[0])  # for symmetric data
-        restart = start.memory if isinstance(start.memory, Point) else start_point(objective, lam)
+        if start is None:
+            raise ValueError("start must be a solution, as Tilted only makes one sparser")
+        level = central_path(objective, lam)
+        rows = len(level.prices)
+        jitter = JITTER * np.random.default_rng(self.seed).random(rows)
+        restart = start.memory if isinstance(start.memory, Point) else level.start(InteriorPoint.warm_up)
         tilt = np.sqrt(tol)  # the objective rises with the square of the tilt
-        c = start.c
-        for last in False, True, True, True:
-            size = np.abs(objective.L @ c)
-            small = 0.03 * size.mean() + 1e-300
-            prices = lam * (1 + tilt * (small / (small + size) + jitter))
-            for point in follow_path(objective, prices, restart, 1e-11 if last else 1e-6):
-                c = point.c
-                jumps = folds_of(objective, point)
-                yield Iterate(method="sparsifying", c=c, jumps=jumps, dual=point.p, ready=False)
-            if last:
-                yield Iterate(method="interior point, sparsified", c=c, jumps=jumps, dual=point.p, steps=0)
-                tilt /= 4
+        latest = start
+        for gap in ROUNDS:
+            surcharge = tilt * (_smallness((objective.L @ latest.c)[:rows]) + jitter)
+            path = replace(level, prices=level.prices * (1 + surcharge))
+            for point in path.follow(path.moved_here(restart), gap):
+                latest = Iterate(method="sparsifying", c=point.c, jumps=path.jumps(point), dual=point.p, ready=False)
+                yield latest
+            if gap == FINE_GAP and latest is not start:
+                yield replace(latest, method="interior point, sparsified", ready=True, steps=0)
+                tilt /= GENTLER
+
+
+def _smallness(jumps: Array) -> Array:
+    """1 for a jump of 0, falling to 0 for large ones."""
+    small = SMALL * np.abs(jumps).mean() or 1.0
+    return small / (small + np.abs(jumps))

@@ -1,0 +1,158 @@
+"""The Newton steps of the interior-point method, for Σ weights·(Hc − y)² + Σ_e price_e·|(Lc)_e|.
+
+Split Lc = x₊ − x₋ into two positive parts, so that the penalty is price·(x₊ + x₋). Each row of L has a multiplier p
+between −price and price, which leaves the slacks s₊ = price − p and s₋ = price + p. At the optimum
+
+    2HᵀW(y − Hc) = Lᵀp      the penalty holds c back as hard as the samples pull it,
+    Lc = x₊ − x₋,
+    x·s = 0                 so a row can be non-zero only where its multiplier has reached the price.
+
+With x·s = μ in place of the last equation, the solutions form a smooth curve, the central path. Newton's method follows
+it down to μ = 0. Once dx and ds are eliminated, each step solves
+
+    2HᵀWH·dc + Lᵀ·dp = force,      L·dc − dp/d = stretch,      with d = 1/(x₊/s₊ + x₋/s₋).
+
+So each row of L acts as a spring of stiffness d. It stiffens where Lc is going to 0, and gives way elsewhere.
+The last rows of L may be true springs, which cost stiffness·(Lc)²/2. For those, p = stiffness·Lc.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..inputs import Array
+from .admm import RELAXATION
+from .augmented import MAX_BANDWIDTH, AugmentedMatrix
+from .mehrotra import SIDES, Step, mehrotra
+from .objective import Objective, norm
+from .operators import as_sparse
+
+MAX_STEPS = 60  # 10 is usual, and 40 is rare
+FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not worth counting
+TOLERABLE = 0.1  # of the duality gap: how much of it rounding may add in one step
+
+# The start comes from ADMM. These were tuned on surfaces, and halving or doubling any of them costs under a step.
+RHO_PER_PRICE = 10.0  # for jumps of size 1
+MARGIN = 0.2  # keeps p this fraction of the price, and x this fraction of the mean jump, away from their limits
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Point:
+    c: Array
+    p: Array
+    x: Array  # x₊ and x₋, as two rows
+    s: Array  # s₊ and s₋. Computing them from p would lose the digits of those that are nearly 0
+    Lc: Array
+    force: Array  # 2HᵀW(y − Hc) − Lᵀp
+
+    @property
+    def gap(self) -> float:
+        """The duality gap, once the force is 0."""
+        return float(np.vdot(self.x, self.s))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CentralPath:
+    objective: Objective
+    prices: Array  # of the first rows of L
+    springs: Array  # the stiffness of the others, if there are any
+    jump_size: float  # how large a non-zero entry of Lc is expected to be
+
+    def start(self, warm_up: int) -> Point:
+        """A point well inside the limits, near where `warm_up` iterations of ADMM lead. They share one matrix."""
+        L, Lt, rows = self.objective.L, self.objective.Lt, len(self.prices)
+        rho = RHO_PER_PRICE * self.prices / self.jump_size
+        d = np.concatenate([rho, self.springs])
+        data = 2 * (self.objective.Ht @ self.objective.weighted(self.objective.y))
+        c = np.zeros(L.shape[1])
+        p = np.zeros(L.shape[0])
+        Lc = np.zeros(rows)
+        v = np.zeros(rows)  # ADMM's u + w
+        target = np.zeros(L.shape[0])
+        for _ in range(warm_up):
+            w = v.clip(-self.jump_size / RHO_PER_PRICE, self.jump_size / RHO_PER_PRICE)
+            u = v - w
+            target[:rows] = u - w
+            c = self.objective.normal.solve(d, data + Lt @ (d * target))
+            Lc = L @ c
+            v += RELAXATION * (Lc[:rows] - u)
+        if warm_up:
+            p = d * (Lc - target)
+        Lc = Lc[:rows]
+        p[:rows] = p[:rows].clip(-(1 - MARGIN) * self.prices, (1 - MARGIN) * self.prices)
+        x = np.maximum(SIDES * Lc, 0) + MARGIN * (np.abs(Lc).mean() or self.jump_size / rows)
+        return self._point(c, p, x, self.prices - SIDES * p[:rows])
+
+    def moved_here(self, point: Point) -> Point:
+        """A point of the path for other prices, with its multipliers scaled to these."""
+        factors = self.prices / point.s.mean(axis=0)
+        p = point.p.copy()
+        p[: len(factors)] *= factors
+        return self._point(point.c, p, point.x, factors * point.s)
+
+    def follow(self, point: Point, until: float) -> Iterator[Point]:
+        """Take Newton steps until the relative gap is below `until`, or rounding leaves no step to take."""
+        augmented = None
+        for _ in range(MAX_STEPS):
+            try:
+                following, accurate = self._newton_step(point, augmented)
+                if not accurate and augmented is None and self._augmented.bandwidth <= MAX_BANDWIDTH:
+                    augmented = self._augmented
+                    following, _ = self._newton_step(point, augmented)
+            except ArithmeticError:
+                return
+            point = following
+            yield point
+            if self.relative_gap(point) < until:
+                return
+
+    def relative_gap(self, point: Point) -> float:
+        """Measured against the penalty alone: at small λ the misfit would hide a penalty that is far too large."""
+        penalty = float((point.x @ self.prices).sum())
+        one_jump = min(self.prices[0] * self.jump_size, self.objective.sum_of_squares)
+        return point.gap / max(penalty, one_jump)
+
+    def jumps(self, point: Point) -> Array:
+        """Lc, without the entries that are on their way to 0: those that are smaller than their slack."""
+        size = np.abs(point.Lc[: len(self.prices)])
+        slack = np.minimum(*point.s) / self.prices
+        jumps = point.Lc.copy()
+        jumps[: len(size)][size <= FOLD * self.jump_size + slack * size.mean()] = 0
+        return jumps
+
+    def _point(self, c: Array, p: Array, x: Array, s: Array) -> Point:
+        objective = self.objective
+        pull = 2 * objective.weighted(objective.y - objective.H @ c)
+        return Point(c=c, p=p, x=x, s=s, Lc=objective.L @ c, force=objective.Ht @ pull - objective.Lt @ p)
+
+    def _newton_step(self, point: Point, augmented: AugmentedMatrix | None) -> tuple[Point, bool]:
+        """The next point, and whether the linear system was solved well enough."""
+        rows = len(self.prices)
+        ratio = point.x / point.s
+        d = np.concatenate([1 / (ratio[0] + ratio[1]), self.springs])
+        spring_lengths = point.p[rows:] / self.springs
+
+        def direction(target: Array | float) -> Step[tuple[Array, Array]]:
+            aim = target / point.s  # where x would go if s stayed put
+            stretch = np.concatenate([aim[0] - aim[1], spring_lengths]) - point.Lc
+            dc, dp = (augmented.solve if augmented else self._by_normal_equations)(d, point.force, stretch)
+            ds = -SIDES * dp[:rows]
+            dx = aim - point.x - ratio * ds
+            return dx, ds, (dc, dp)
+
+        t, (dx, ds, (dc, dp)) = mehrotra(point.x, point.s, direction, recentre=True)
+        following = self._point(point.c + t * dc, point.p + t * dp, point.x + t * dx, point.s + t * ds)
+        # The first equation is linear, so an exact step of length t leaves 1 − t of the force.
+        error = norm(following.force - (1 - t) * point.force) * norm(following.c)
+        return following, error <= TOLERABLE * point.gap + self.objective.negligible(0.0)
+
+    def _by_normal_equations(self, d: Array, force: Array, stretch: Array) -> tuple[Array, Array]:
+        """The second equation gives dp = d·(L·dc − stretch). Put that into the first."""
+        dc = self.objective.normal.solve(d, force + self.objective.Lt @ (d * stretch))
+        return dc, d * (self.objective.L @ dc - stretch)
+
+    @property
+    def _augmented(self) -> AugmentedMatrix:
+        objective = self.objective
+        return objective.remember("augmented", lambda: AugmentedMatrix(objective.gram, as_sparse(objective.L)))
