@@ -58,6 +58,7 @@ class CentralPath:
     prices: Array  # of the first rows of L
     springs: Array  # the stiffness of the others, if there are any
     jump_size: float  # how large a non-zero entry of Lc is expected to be
+    flat_misfit: float  # the misfit with no jump, which the objective cannot exceed at its optimum
 
     def start(self, warm_up: int) -> Point:
         """A point well inside the limits, near where `warm_up` iterations of ADMM lead. They share one matrix."""
@@ -110,7 +111,7 @@ class CentralPath:
     def relative_gap(self, point: Point) -> float:
         """Measured against the penalty alone: at small λ the misfit would hide a penalty that is far too large."""
         penalty = float((point.x @ self.prices).sum())
-        one_jump = min(self.prices[0] * self.jump_size, self.objective.sum_of_squares)
+        one_jump = min(self.prices[0] * self.jump_size, self.flat_misfit)
         return point.gap / max(penalty, one_jump)
 
     def jumps(self, point: Point) -> Array:

@@ -5,22 +5,37 @@ central_path.py has the equations. Ten or twenty steps are enough at any size, a
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..inputs import Array
 from .base import Solver
-from .central_path import CentralPath
+from .central_path import CentralPath, Point
 from .iterate import Certified, Iterate
 from .objective import Objective, norm
 from .operators import as_sparse
 from .penalties import L1, SquaredNorm, blocks_of
 
-SMALLEST_COST = 1e-10  # of one jump, for y of size 1. With a smaller λ the linear systems are singular
-NEARLY_FLAT = 0.02  # of the samples' total pull. No smaller λ has been seen to leave a surface flat
 READY = 30  # times tol: at this relative gap, the jumps that are going to 0 can be told from the others
 RESTART_GAP = 1e-4  # a point at this gap is still far enough from the limits to head for a nearby problem's optimum
 SMALLEST_GAP = 1e-14  # rounding leaves nothing to gain below this
+NEARLY_FLAT = 0.02  # of the samples' total pull. No smaller λ has been seen to leave a surface flat
+
+# With λ = 0 the linear systems would be singular, so a jump always costs at least one of these, for y of size 1.
+# The first is the lowest that is safe from a cold start. Each of the others starts from the path of the one before.
+FLOORS = (1e-10, 1e-12, 1e-14, 1e-16)
+FLOOR_GAP = 1e-9  # if a floor's solution is not accepted at this relative gap, only a lower floor can help
+LEAST_SQUARES_SOLVES = 3  # each gains four digits, in the directions that the first floor leaves open
+FAINT = 1e-14  # springs this weak, next to the data, just keep a least-squares problem from being singular
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Restart:
+    """A place from which to solve for slightly different prices."""
+
+    path: CentralPath
+    point: Point
 
 
 @dataclass(frozen=True)
@@ -34,21 +49,29 @@ class InteriorPoint(Solver):
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         path = central_path(objective, lam)
-        if not path.springs.size:
-            yield from _flat_solution(path, tol)
+        yield from _flat_solution(path, tol)
         restart = path.start(self.warm_up)
-        for point in path.follow(restart, SMALLEST_GAP):
-            gap = path.relative_gap(point)
-            if gap > RESTART_GAP:
-                restart = point
-            yield Iterate(
-                method="interior point",
-                c=point.c,
-                jumps=path.jumps(point),
-                dual=point.p,
-                ready=gap <= READY * tol,
-                memory=restart,
-            )
+        wanted = central_path(objective, lam, floor=0.0)
+        for floor in FLOORS:
+            path = central_path(objective, lam, floor)
+            floored = np.any(path.prices > wanted.prices) or np.any(path.springs > wanted.springs)
+            for point in path.follow(path.moved_here(restart), FLOOR_GAP if floored else SMALLEST_GAP):
+                gap = path.relative_gap(point)
+                if gap > RESTART_GAP:
+                    restart = point
+                iterate = Iterate(
+                    method="interior point",
+                    c=point.c,
+                    jumps=path.jumps(point),
+                    dual=point.p,
+                    ready=gap <= READY * tol,
+                    memory=Restart(path=path, point=restart),
+                )
+                if floored and iterate.ready and not path.springs.size:
+                    iterate = _scaled_down(objective, iterate, float(np.min(wanted.prices / path.prices)))
+                yield iterate
+            if not floored:
+                return
 
 
 def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Iterator[Certified]:
@@ -56,45 +79,68 @@ def interior_point(objective: Objective, lam: float, tol: float = 1e-6) -> Itera
     return InteriorPoint().run(objective, lam, None, tol)
 
 
-def central_path(objective: Objective, lam: float) -> CentralPath:
+def central_path(objective: Objective, lam: float, floor: float = FLOORS[0]) -> CentralPath:
     """Give each row of L its price, or its stiffness."""
-    y_size, jump_size = objective.remember("sizes", lambda: _sizes(objective))
+    flat_misfit, jump_size = objective.remember("sizes", lambda: _sizes(objective))
     prices = np.empty(0)
     springs = np.empty(0)
     for block in blocks_of(objective.penalty):
-        rows = len(range(objective.L.shape[0])[block.rows])
+        rows = range(objective.L.shape[0])[block.rows]
         if isinstance(block.penalty, L1) and not springs.size:
-            price = max(lam * block.price, SMALLEST_COST * y_size**2 / jump_size)
-            prices = np.append(prices, np.full(rows, price))
+            lowest = floor * flat_misfit / objective.weights.sum() / jump_size
+            prices = np.append(prices, np.full(len(rows), max(lam * block.price, lowest)))
         elif isinstance(block.penalty, SquaredNorm) and prices.size:
             L = as_sparse(objective.L)
-            largest = np.abs(L.data[L.indptr[block.rows.start] :]).max()
-            factor = max(lam * block.price * block.penalty.factor, SMALLEST_COST / largest**2)
-            springs = np.append(springs, np.full(rows, 2 * factor))
+            lowest = floor / np.abs(L.data[L.indptr[rows.start] : L.indptr[rows.stop]]).max() ** 2
+            springs = np.append(springs, np.full(len(rows), 2 * max(lam * block.price * block.penalty.factor, lowest)))
         else:
             objective.require("the interior-point method", L1)
     objective.require("the interior-point method")
-    return CentralPath(objective=objective, prices=prices, springs=springs, jump_size=jump_size)
+    return CentralPath(
+        objective=objective, prices=prices, springs=springs, jump_size=jump_size, flat_misfit=flat_misfit
+    )
 
 
 def _sizes(objective: Objective) -> tuple[float, float]:
-    """How large the part of y is that jumps must explain, and how large such a jump is. Units are the caller's."""
+    """The misfit that jumps can remove, and how large such a jump is. H, L and y may be in any units."""
     if objective.knows_jump_size:
-        y_size = np.sqrt(objective.sum_of_squares / objective.weights.sum()) or 1.0
-        return y_size, y_size * objective.jump_size
+        flat_misfit = objective.total(objective.y**2) or 1.0
+        return flat_misfit, objective.jump_size * np.sqrt(flat_misfit / objective.weights.sum())
     c, p = objective.flat
-    unexplained = objective.total((objective.y - objective.H @ c) ** 2) or 1.0
-    y_size = np.sqrt(unexplained / objective.weights.sum())
+    flat_misfit = objective.total((objective.y - objective.H @ c) ** 2) or 1.0
+    jump_size = objective.jump_size * np.sqrt(flat_misfit / objective.weights.sum())
     # A jump of size u lowers the misfit by at most max|p|·u. With high differences, that is by far the better guess.
-    return y_size, 1 / max(1 / (y_size * objective.jump_size), np.abs(p).max() / unexplained)
+    if jump_size * np.abs(p).max() > flat_misfit:
+        jump_size = flat_misfit / np.abs(p).max()
+    return flat_misfit, jump_size
 
 
 def _flat_solution(path: CentralPath, tol: float) -> Iterator[Iterate]:
     """c = 0, if λ is so large that no jump pays and the free functions are already taken out of y."""
     objective = path.objective
     total_pull = np.abs(objective.Ht @ objective.weighted(objective.y)).sum()
-    if path.prices.min() * objective.jump_size < NEARLY_FLAT * total_pull:
+    if path.springs.size or path.prices.min() * objective.jump_size < NEARLY_FLAT * total_pull:
         return  # the test would cost a factorisation
     c, p = objective.flat
-    if np.all(np.abs(p) <= path.prices) and norm(objective.H @ c) ** 2 <= tol * objective.sum_of_squares:
+    if np.all(np.abs(p) <= path.prices) and norm(objective.H @ c) ** 2 <= tol * path.flat_misfit:
         yield Iterate(method="interior point", c=0 * c, jumps=0 * p, dual=p, balanced=True, steps=0)
+
+
+def _scaled_down(objective: Objective, iterate: Iterate, factor: float) -> Iterate:
+    """The iterate, with a dual point for `factor` times the λ at which it was found.
+
+    The samples' pull has two parts. The penalty holds one back, so that one shrinks along with p. No c can yield to
+    the other, as between two different values at one point, so it stays.
+    """
+    pull = objective.loss.pull(objective.H @ iterate.c, objective.y)
+    lasting = _least_squares_pull(objective, pull)
+    return replace(iterate, dual=factor * iterate.dual, pull=lasting + factor * (pull - lasting))
+
+
+def _least_squares_pull(objective: Objective, pull: Array) -> Array:
+    """What is left of the pull once c has yielded to it as far as it can."""
+    faint = np.full(objective.L.shape[0], FAINT / objective.jump_size**2)
+    for _ in range(LEAST_SQUARES_SOLVES):
+        dc = objective.normal.solve(faint, objective.Ht @ objective.weighted(pull))
+        pull = pull - 2 * (objective.H @ dc)
+    return pull

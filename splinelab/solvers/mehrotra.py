@@ -22,7 +22,7 @@ Step: TypeAlias = tuple[Array, Array, Rest]  # dx, ds, and the change in the met
 SIDES = np.array([[1.0], [-1.0]])  # inequalities come in pairs, one row for each side
 TO_BOUNDARY = 0.995  # of the way. An x or s that reached 0 could never leave it
 SHORT_STEP = 0.9  # below this length, one more solve usually buys more than it costs
-AMBITION = 0.3  # how much longer a step that solve tries for
+AMBITION = 0.5  # how much longer a step that solve tries for
 SPREAD = 10  # products within this factor of their mean do not block a step
 
 

@@ -123,10 +123,6 @@ class Objective:
         return self._jump_size is not None
 
     @property
-    def sum_of_squares(self) -> float:
-        return self.remember("sum of squares", lambda: self.total(self.y**2))
-
-    @property
     def gram(self) -> sparse.csr_array:
         """2HᵀWH, where W holds the weights."""
 

@@ -15,8 +15,7 @@ import numpy as np
 
 from ..inputs import Array
 from .base import Solver
-from .central_path import Point
-from .interior_point import InteriorPoint, central_path
+from .interior_point import InteriorPoint, Restart, central_path
 from .iterate import Iterate
 from .objective import Objective
 
@@ -39,10 +38,14 @@ class Tilted(Solver):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         if start is None:
             raise ValueError("start must be a solution, as Tilted only makes one sparser")
-        level = central_path(objective, lam)
+        if isinstance(start.memory, Restart):
+            level = start.memory.path
+            restart = start.memory.point
+        else:
+            level = central_path(objective, lam)
+            restart = level.start(InteriorPoint.warm_up)
         rows = len(level.prices)
         jitter = JITTER * np.random.default_rng(self.seed).random(rows)
-        restart = start.memory if isinstance(start.memory, Point) else level.start(InteriorPoint.warm_up)
         tilt = np.sqrt(tol)  # the objective rises with the square of the tilt
         latest = start
         for gap in ROUNDS:
