@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_FACTOR_VERTICES = 320_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
-MAX_VERTICES = 1_500_000
+MAX_VERTICES = 1_500_000  # nor do the primal-dual solver's arrays, for a larger one than this
+VERTICES_PER_POINT = 3  # in the default lattice, so that few samples share a triangle
+DEFAULT_VERTICES = (1500, 20_000)  # its least and largest size: fine enough to draw, and solved within a second
 
 
 class HTVProblem(Problem["SurfaceFit"]):
@@ -38,9 +40,11 @@ class HTVProblem(Problem["SurfaceFit"]):
     ) -> None:
         weights, self.points, y = surface_samples(points, values, weights)
         self.mesh = mesh = _checked_mesh(mesh, self.points)
-        H, L = mesh.H(self.points), mesh.L
-        if mesh.boundary == "zero":
-            H, L = H[:, mesh.unknowns], L[:, mesh.unknowns]
+        H = mesh.H(self.points)
+        L = mesh.L
+        if mesh.boundary == "zero":  # the rim's values are not unknowns
+            H = H[:, mesh.unknowns]
+            L = L[:, mesh.unknowns]
         guess = partial(_nearest_values, self.points, mesh.vertices[mesh.unknowns])
         super().__init__(
             y=y,
@@ -50,7 +54,7 @@ class HTVProblem(Problem["SurfaceFit"]):
             free=mesh.null_space,
             penalty=L1(),
             sites=self.points,
-            jump_size=1.0,
+            jump_size=1.0,  # L has no unit of length: a fold is about as large as the values around it
             methods={
                 "exact": InteriorPoint(),
                 "admm": ADMM(),
@@ -129,7 +133,8 @@ class SurfaceFit(Fit):
 
 def surface_samples(points: ArrayLike, values: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array, Array]:
     """The weights, points and values of the samples that count."""
-    sites, y = as_points("points", points).reshape(-1, 2), as_vector("values", values)
+    sites = as_points("points", points).reshape(-1, 2)
+    y = as_vector("values", values)
     check_lengths(points=sites, values=y)
     return weighted_samples(as_weights(weights, len(y)), points=sites, values=y)
 
@@ -143,7 +148,7 @@ def _check_factorisable(mesh: Mesh | None) -> None:
 def _checked_mesh(mesh: Mesh | None, points: Array) -> Mesh:
     if mesh is None:
         distinct = len(np.unique(points @ [1, 1j]))
-        mesh = HexLattice.covering(points, int(np.clip(3 * distinct, 1500, 20_000)))
+        mesh = HexLattice.covering(points, int(np.clip(VERTICES_PER_POINT * distinct, *DEFAULT_VERTICES)))
     if not isinstance(mesh, Mesh):
         raise ValueError(f"mesh must be a Mesh or a HexLattice, got {type(mesh).__name__}")
     if len(mesh) > MAX_VERTICES:

@@ -25,11 +25,12 @@ from ..inputs import Array
 from .admm import RELAXATION
 from .augmented import MAX_BANDWIDTH, AugmentedMatrix
 from .mehrotra import SIDES, Step, mehrotra
-from .objective import Objective, norm
+from .objective import STIFF, Objective, norm
 from .operators import as_sparse
 
 MAX_STEPS = 60  # 10 is usual, and 40 is rare
 FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not worth counting
+FLATTENING_STEPS = 3  # each gains up to six digits
 TOLERABLE = 0.1  # of the duality gap: how much of it rounding may add in one step
 
 # The start comes from ADMM. These were tuned on surfaces, and halving or doubling any of them costs under a step.
@@ -92,6 +93,16 @@ class CentralPath:
         p[: len(factors)] *= factors
         return self._point(point.c, p, point.x, factors * point.s)
 
+    def flat(self) -> tuple[Array, Array]:
+        """The best c with Lc = 0, and its multipliers. Stiff springs nearly give them, and Newton steps the rest."""
+        c, p = self.objective.flat
+        d = np.full(len(p), STIFF * len(self.objective.y) / self.objective.jump_size**2)
+        for _ in range(FLATTENING_STEPS):
+            dc, dp = self._by_normal_equations(d, self._force(c, p), -(self.objective.L @ c))
+            c = c + dc
+            p = p + dp
+        return c, p
+
     def follow(self, point: Point, until: float) -> Iterator[Point]:
         """Take Newton steps until the relative gap is below `until`, or rounding leaves no step to take."""
         augmented = None
@@ -123,9 +134,11 @@ class CentralPath:
         return jumps
 
     def _point(self, c: Array, p: Array, x: Array, s: Array) -> Point:
+        return Point(c=c, p=p, x=x, s=s, Lc=self.objective.L @ c, force=self._force(c, p))
+
+    def _force(self, c: Array, p: Array) -> Array:
         objective = self.objective
-        pull = 2 * objective.weighted(objective.y - objective.H @ c)
-        return Point(c=c, p=p, x=x, s=s, Lc=objective.L @ c, force=objective.Ht @ pull - objective.Lt @ p)
+        return 2 * (objective.Ht @ objective.weighted(objective.y - objective.H @ c)) - objective.Lt @ p
 
     def _newton_step(self, point: Point, augmented: AugmentedMatrix | None) -> tuple[Point, bool]:
         """The next point, and whether the linear system was solved well enough."""

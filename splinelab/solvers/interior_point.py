@@ -23,7 +23,7 @@ SMALLEST_GAP = 1e-14  # rounding leaves nothing to gain below this
 NEARLY_FLAT = 0.02  # of the samples' total pull. No smaller λ has been seen to leave a surface flat
 
 # With λ = 0 the linear systems would be singular, so a jump always costs at least one of these, for y of size 1.
-# The first is the lowest that is safe from a cold start. Each of the others starts from the path of the one before.
+# The first nearly always does. The others lose more digits, and serve samples that can barely be interpolated.
 FLOORS = (1e-10, 1e-12, 1e-14, 1e-16)
 FLOOR_GAP = 1e-9  # if a floor's solution is not accepted at this relative gap, only a lower floor can help
 LEAST_SQUARES_SOLVES = 3  # each gains four digits, in the directions that the first floor leaves open
@@ -48,14 +48,14 @@ class InteriorPoint(Solver):
     warm_up: int = 16  # iterations of ADMM. On a surface they cost as much as two Newton steps, and save four
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
-        path = central_path(objective, lam)
-        yield from _flat_solution(path, tol)
-        restart = path.start(self.warm_up)
         wanted = central_path(objective, lam, floor=0.0)
+        if not wanted.springs.size:
+            yield from _flat_solution(wanted, tol)
         for floor in FLOORS:
             path = central_path(objective, lam, floor)
             floored = np.any(path.prices > wanted.prices) or np.any(path.springs > wanted.springs)
-            for point in path.follow(path.moved_here(restart), FLOOR_GAP if floored else SMALLEST_GAP):
+            restart = path.start(self.warm_up)
+            for point in path.follow(restart, FLOOR_GAP if floored else SMALLEST_GAP):
                 gap = path.relative_gap(point)
                 if gap > RESTART_GAP:
                     restart = point
@@ -64,7 +64,7 @@ class InteriorPoint(Solver):
                     c=point.c,
                     jumps=path.jumps(point),
                     dual=point.p,
-                    ready=gap <= READY * tol,
+                    ready=gap <= READY * tol and point.gap <= tol * path.flat_misfit,
                     memory=Restart(path=path, point=restart),
                 )
                 if floored and iterate.ready and not path.springs.size:
@@ -116,14 +116,19 @@ def _sizes(objective: Objective) -> tuple[float, float]:
 
 
 def _flat_solution(path: CentralPath, tol: float) -> Iterator[Iterate]:
-    """c = 0, if λ is so large that no jump pays and the free functions are already taken out of y."""
+    """The best c with Lc = 0, if λ is so large that no jump pays."""
     objective = path.objective
     total_pull = np.abs(objective.Ht @ objective.weighted(objective.y)).sum()
-    if path.springs.size or path.prices.min() * objective.jump_size < NEARLY_FLAT * total_pull:
-        return  # the test would cost a factorisation
+    if objective.knows_jump_size and path.prices.min() * objective.jump_size < NEARLY_FLAT * total_pull:
+        return  # the test would cost a factorisation, which _sizes has not had to make
     c, p = objective.flat
-    if np.all(np.abs(p) <= path.prices) and norm(objective.H @ c) ** 2 <= tol * path.flat_misfit:
+    if np.any(np.abs(p) > path.prices):
+        return
+    if norm(objective.H @ c) ** 2 <= tol * path.flat_misfit:  # the free functions were already taken out of y
         yield Iterate(method="interior point", c=0 * c, jumps=0 * p, dual=p, balanced=True, steps=0)
+    c, p = path.flat()
+    if np.all(np.abs(p) <= path.prices):
+        yield Iterate(method="interior point", c=c, jumps=0 * p, dual=p, steps=0)
 
 
 def _scaled_down(objective: Objective, iterate: Iterate, factor: float) -> Iterate:

@@ -10,6 +10,8 @@ from .mesh import Mesh, check_spread
 
 MAX_VERTICES = 12_000_000
 STIFFNESS = 36.0  # ‖L‖² on an endless lattice: the largest value of its Fourier symbol
+WORTH_TURNING = 1.9  # a covering lattice is turned only to save this factor in area, as for a long, thin cloud
+FEWEST_ROWS = 5  # of vertices, across even the thinnest cloud
 
 
 def _directions(angle: float) -> Array:
@@ -45,7 +47,8 @@ class HexLattice(Mesh):
         check_choice("boundary", boundary, ("free", "zero"))
         first, second = size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
         self.shape = as_count("size", first, 2), as_count("size", second, 2)
-        self.size, self.boundary = size, boundary
+        self.size = size
+        self.boundary = boundary
         self.spacing = as_number("spacing", spacing, positive=True)
         self.center = as_points("center", center).reshape(2)
         self.basis = self.spacing * _directions(as_floats("angle", angle).item())
@@ -61,10 +64,12 @@ class HexLattice(Mesh):
         angles = np.radians(np.arange(0, 180, 15))
         coordinates = [(sites - origin) @ np.linalg.inv(_directions(angle)) for angle in angles]
         areas = np.array([np.ptp(each, axis=0).prod() for each in coordinates])
-        best = np.argmax(areas < 1.9 * areas.min())  # turn only for a long, thin cloud
-        low, high = coordinates[best].min(axis=0), coordinates[best].max(axis=0)
+        best = np.argmax(areas < WORTH_TURNING * areas.min())
+        low = coordinates[best].min(axis=0)
+        high = coordinates[best].max(axis=0)
         count = as_count("vertices", vertices, 16)
-        spacing = max(np.sqrt(areas[best] / count), 5 * (high - low).max() / count)
+        spacing = max(np.sqrt(areas[best] / count), FEWEST_ROWS * (high - low).max() / count)
+        # An even number of cells along each direction, with at least 0.75 of a cell beyond the points at each end.
         first, second = (2 * np.ceil((high - low) / spacing / 2 + 0.75)).astype(int).tolist()
         center = origin + (low + high) / 2 @ _directions(angles[best])
         return cls((first, second), spacing, center, boundary, angle=angles[best])
@@ -78,11 +83,11 @@ class HexLattice(Mesh):
         return np.indices([cells + 1 for cells in self.shape]).reshape(2, -1).T - np.divide(self.shape, 2)
 
     @cached_property
-    def vertices(self) -> Array:  # type: ignore[override]
+    def vertices(self) -> Array:
         return self.center + self._offsets @ self.basis
 
     @cached_property
-    def triangles(self) -> Array:  # type: ignore[override]
+    def triangles(self) -> Array:
         """Two for each cell (i, j): the one that touches vertex (i, j), then the one that does not."""
         step = self.shape[1] + 1
         corners = np.arange(len(self)).reshape(-1, step)[:-1, :-1].reshape(-1, 1)

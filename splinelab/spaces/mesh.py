@@ -1,7 +1,7 @@
 """Continuous piecewise-linear functions on a triangle mesh, given by their values z at the vertices."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,22 @@ from scipy import sparse
 from ..inputs import Array, as_floats, as_points, as_vector, check_choice
 from .delaunay import MERGE, delaunay
 
-NEXT, PREVIOUS = [1, 2, 0], [2, 0, 1]  # a triangle's other two corners
+if TYPE_CHECKING:
+    from matplotlib.tri import TriFinder
+
+NEXT = [1, 2, 0]  # for each corner of a triangle, the one after it
+PREVIOUS = [2, 0, 1]
+THINNEST = 1e-6  # a cloud of points that is thinner than this, for its length, leaves a plane's slope to rounding
+MAX_COTANGENT = 1e9  # the folds next to a sharper corner would be all rounding
+CHUNK = 1000  # points outside the mesh are compared with the whole rim this many at a time, to bound the memory
+
+
+class Sides(NamedTuple):
+    """Side 3t + k of a mesh lies in triangle t, opposite its corner k."""
+
+    first: Array  # the two sides that meet at each interior edge
+    second: Array
+    rim: Array  # the sides that meet no other
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -22,7 +37,7 @@ def check_spread(name: str, points: Array) -> None:
     if len(points) < 3:
         raise ValueError(f"{name} must hold at least 3 points, got {len(points)}")
     length, width = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    if width <= 1e-6 * length:
+    if width <= THINNEST * length:
         raise ValueError(f"{name} are collinear: they spread less than 1e-6 as far across a line as along it")
 
 
@@ -38,23 +53,37 @@ class Mesh:
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None, boundary: str = "free") -> None:
         check_choice("boundary", boundary, ("free", "zero"))
         self.boundary = boundary
-        self.vertices = as_points("vertices", vertices).reshape(-1, 2)
-        check_spread("vertices", self.vertices)
+        self._vertices = as_points("vertices", vertices).reshape(-1, 2)
+        check_spread("vertices", self._vertices)
         if triangles is None:
-            self.vertices, triangles = delaunay(self.vertices)
+            self._vertices, triangles = delaunay(self._vertices)
         indices = as_floats("triangles", triangles)
         if indices.shape[1:] != (3,) or not np.isin(indices, np.arange(len(self.vertices))).all():
             raise ValueError("triangles must have shape (T, 3) and hold row numbers of vertices")
-        self.triangles = indices.astype(int)
+        self._triangles = indices.astype(int)
+        self._check_triangles()
+
+    def _check_triangles(self) -> None:
         if len(np.unique(self.triangles)) < len(self.vertices):
             raise ValueError("vertices must be distinct, and each must belong to a triangle")
         with np.errstate(divide="ignore", invalid="ignore"):
-            if not np.abs(self._cotangents()).max() < 1e9:
+            if not np.abs(self._cotangents()).max() < MAX_COTANGENT:
                 raise ValueError("triangles must have an area, but the corners of one are collinear")
-        first, second = (sides // 3 for sides in self._sides[:2])
-        neighbours = sparse.coo_array((np.ones(len(first)), (first, second)), shape=(len(indices),) * 2)
+        first, second, _ = self._sides
+        count = len(self.triangles)
+        neighbours = sparse.coo_array((np.ones(len(first)), (first // 3, second // 3)), shape=(count, count))
         if sparse.csgraph.connected_components(neighbours, directed=False)[0] > 1:
             raise ValueError("triangles must form one piece, joined along edges")
+
+    @cached_property
+    def vertices(self) -> Array:
+        """Shape (V, 2). A lattice lists its own only when they are asked for, as it does its triangles."""
+        return self._vertices
+
+    @cached_property
+    def triangles(self) -> Array:
+        """The row numbers of each triangle's three vertices."""
+        return self._triangles
 
     def __len__(self) -> int:
         """The number of vertices."""
@@ -64,24 +93,25 @@ class Mesh:
         return f"{type(self).__name__}({len(self):,} vertices, {self.boundary} boundary)"
 
     def _ends(self, sides: Array | slice) -> Array:
-        """Side 3t + k of the mesh lies in triangle t, opposite its corner k."""
+        """The two end vertices of each of these sides."""
         return np.column_stack([self.triangles[:, corners].ravel()[sides] for corners in (NEXT, PREVIOUS)])
 
     @cached_property
-    def _sides(self) -> tuple[Array, Array, Array]:
-        """The two sides that meet at each interior edge, and the unmatched sides on the rim."""
+    def _sides(self) -> Sides:
+        """Sorting the sides by their ends brings together those that meet."""
         start, end = self._ends(slice(None)).T
         keys = np.minimum(start, end) * len(self) + np.maximum(start, end)
         order = np.argsort(keys, kind="stable")
         pairs = np.flatnonzero(np.diff(keys[order]) == 0)
-        return order[pairs], order[pairs + 1], np.delete(order, np.concatenate([pairs, pairs + 1]))
+        rim = np.delete(order, np.concatenate([pairs, pairs + 1]))
+        return Sides(first=order[pairs], second=order[pairs + 1], rim=rim)
 
     @cached_property
     def unknowns(self) -> Array:
         """A mask of the vertices whose value the boundary condition leaves open."""
         mask = np.ones(len(self), bool)
         if self.boundary == "zero":
-            mask[self._ends(self._sides[2])] = False
+            mask[self._ends(self._sides.rim)] = False
         return mask
 
     @cached_property
@@ -99,7 +129,8 @@ class Mesh:
     def _cotangents(self) -> Array:
         """Of the angle at each corner of each triangle."""
         corners = self.vertices[self.triangles]
-        a, b = corners[:, NEXT] - corners, corners[:, PREVIOUS] - corners
+        a = corners[:, NEXT] - corners
+        b = corners[:, PREVIOUS] - corners
         return np.sum(a * b, axis=-1) / np.abs(cross(a, b))
 
     @cached_property
@@ -110,12 +141,14 @@ class Mesh:
         where k is the third corner. The jump is the sum of this over the edge's two sides.
         """
         cot = self._cotangents()
-        at_i, at_j = cot[:, NEXT], cot[:, PREVIOUS]
+        at_i = cot[:, NEXT]
+        at_j = cot[:, PREVIOUS]
+        # One row for each side, with the factors of z_k, z_i and z_j.
         entries = np.stack([at_i + at_j, -at_j, -at_i], axis=-1).ravel()
         columns = self.triangles[:, [0, 1, 2, 1, 2, 0, 2, 0, 1]].ravel()
         starts = np.arange(0, len(columns) + 1, 3)
         slopes = sparse.csr_array((entries * self.unknowns[columns], columns, starts), (cot.size, len(self)))
-        other_side = slopes[self._sides[1]]
+        other_side = slopes[self._sides.second]
         other_side.resize(len(self._folding_sides), len(self))  # beyond the rim all is flat
         return (slopes[self._folding_sides] + other_side).sorted_indices()
 
@@ -153,30 +186,31 @@ class Mesh:
         return np.linalg.inv(corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
 
     @cached_property
-    def _finder(self) -> Any:
+    def _finder(self) -> "TriFinder":
         from matplotlib.tri import Triangulation
 
         return Triangulation(self.vertices[:, 0], self.vertices[:, 1], self.triangles).get_trifinder()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """Pickle without the search tree, which cannot be pickled and is rebuilt on demand."""
         return {name: value for name, value in vars(self).items() if name != "_finder"}
 
     def find(self, points: Array) -> tuple[Array, Array]:
         """Each point's triangle (−1 if outside) and its barycentric coordinates there."""
-        triangle = self._finder(*points.T).astype(int)
+        triangle = np.asarray(self._finder(*points.T), int)
         from_corner = points - self.vertices[self.triangles[triangle, 0]]
         rest = np.einsum("mkd,md->mk", self._rise_to_gradient[triangle], from_corner)
         return triangle, np.column_stack([1 - rest.sum(axis=1), rest])
 
     def _nearest_on_rim(self, points: Array) -> tuple[Array, Array]:
         """Like `find`, for the nearest point of the rim."""
-        rim = self._sides[2]
+        rim = self._sides.rim
         start, end = (self.vertices[self._ends(rim)] @ [1, 1j]).T
         along = ((points @ [1, 1j])[:, None] - start) / (end - start)  # each side becomes [0, 1]
         fraction = np.clip(along.real, 0, 1)
         best = np.argmin(np.abs(along - fraction) * np.abs(end - start), axis=1)
-        rows, corner = np.arange(len(points)), rim[best] % 3
+        rows = np.arange(len(points))
+        corner = rim[best] % 3
         weights = np.zeros((len(points), 3))
         weights[rows, (corner + 1) % 3] = 1 - fraction[rows, best]
         weights[rows, (corner + 2) % 3] = fraction[rows, best]
@@ -185,20 +219,24 @@ class Mesh:
     def nearest(self, points: Array) -> tuple[sparse.csr_array, Array]:
         """The matrix that samples f at the mesh point nearest to each point, and the step from there to it."""
         triangle, weights = self.find(points)
-        outside, beyond = np.flatnonzero(triangle < 0), np.zeros_like(points)
-        for start in range(0, len(outside), 1000):  # in chunks, to bound the memory
-            chunk = outside[start : start + 1000]
+        outside = np.flatnonzero(triangle < 0)
+        beyond = np.zeros_like(points)
+        for start in range(0, len(outside), CHUNK):
+            chunk = outside[start : start + CHUNK]
             triangle[chunk], weights[chunk] = self._nearest_on_rim(points[chunk])
             corners = self.vertices[self.triangles[triangle[chunk]]]
             beyond[chunk] = np.einsum("mk,mkd->md", weights[chunk], points[chunk, None] - corners)
         columns = self.triangles[triangle].ravel()
-        entries, starts = weights.ravel() * self.unknowns[columns], np.arange(0, len(columns) + 1, 3)
+        entries = weights.ravel() * self.unknowns[columns]
+        starts = np.arange(0, len(columns) + 1, 3)
         return sparse.csr_array((entries, columns, starts), shape=(len(points), len(self))), beyond
 
     def H(self, points: ArrayLike) -> sparse.csr_array:
         """(H @ z)[m] = f(points[m]): row m holds the point's barycentric coordinates."""
         sites = as_points("points", points).reshape(-1, 2)
         H, beyond = self.nearest(sites)
+        if not beyond.any():
+            return H
         rounding = 10 * MERGE * np.ptp(self.vertices, axis=0).max() + 1e-15 * np.abs(self.vertices).max()
         outside = np.flatnonzero(np.abs(beyond).max(axis=1) > rounding)
         if outside.size:
@@ -215,7 +253,8 @@ class Mesh:
         midpoint[second] = midpoint[first]
         middles = midpoint.reshape(-1, 3)
         tips = np.stack([self.triangles, middles[:, PREVIOUS], middles[:, NEXT]], axis=-1).reshape(-1, 3)
-        ends, values = self._ends(sides), self._values(z)
+        ends = self._ends(sides)
+        values = self._values(z)
         vertices = np.vstack([self.vertices, self.vertices[ends].mean(axis=1)])
         fine = Mesh(vertices, np.vstack([tips, middles]), self.boundary)
         return fine, np.concatenate([values, values[ends].mean(axis=1)])
