@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy import sparse
+from scipy.linalg import lapack, solve_triangular
 
 from ..inputs import Array
 
@@ -29,6 +30,16 @@ def square_root(K: Array) -> Array:
     unit /= lengths[:, None]
     factor, pivots, rank, _ = lapack.dpstrf(unit.T, lower=True, overwrite_a=True)
     return lengths[:, None] * np.tril(factor[:, :rank])[np.argsort(pivots)]
+
+
+def compressed(H: sparse.csr_array, y: Array, weights: Array) -> tuple[Array, Array]:
+    """R and b with no more rows than H has columns, and ‖Rc − b‖² = Σ weights·(Hc − y)² − a constant."""
+    weighted = H * weights[:, None]
+    factor, pivots, rank, _ = lapack.dpstrf((H.T @ weighted).toarray())  # Cholesky, for a matrix that may be singular
+    R = np.triu(factor[:rank])
+    order = pivots - 1
+    b = solve_triangular(R[:, :rank], (weighted.T @ y)[order[:rank]], trans="T")
+    return R[:, np.argsort(order)], b
 
 
 def row_space(X: Array) -> Array | None:

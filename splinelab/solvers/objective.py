@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..inputs import Array
 from .cholesky import NormalMatrix
+from .dense import compressed
 from .losses import Loss, Squared
 from .operators import Atoms, Leading, Matrix, as_dense, as_operator, as_sparse
 from .penalties import L1, Penalty, blocks_of
@@ -18,6 +19,7 @@ from .unpenalised import Unpenalised
 T = TypeVar("T")
 
 ROUNDING = 1e-13  # a gap below ROUNDING·‖y‖² cannot be told from 0 in float64
+WORTH_COMPRESSING = 2_000_000  # entries of a tall H. Compressing it saves time and memory, but costs digits
 STIFF = 1e6  # springs this much stiffer than all the data hold Lc at 0 to six digits, and leave ten for the rest
 
 
@@ -179,11 +181,15 @@ class Objective:
 
     @property
     def dictionary(self) -> tuple[Array, Array]:
-        """A and b such that the misfit is ‖A·jumps − b‖² once the free part is fitted. Weights of 0 have no row."""
+        """A and b such that the misfit is ‖A·jumps − b‖² plus a constant, once the free part is fitted."""
 
         def build() -> tuple[Array, Array]:
             if self.atoms is None:
                 raise ValueError("atoms must be given for this solver, or L left out")
+            if self._is_tall:
+                H, b = compressed(as_sparse(self.H), self.y, self.weights)
+                unpenalised = Unpenalised(H @ self.free)
+                return unpenalised.remove_from_atoms(self.atoms.dictionary(H)), unpenalised.remove(b)
             root = np.sqrt(self.weights)
             A = self.atoms.dictionary(as_dense(self.H))
             if np.any(root != 1):
@@ -194,6 +200,11 @@ class Objective:
 
         return self.remember("dictionary", build)
 
+    @property
+    def _is_tall(self) -> bool:
+        rows, columns = self.H.shape
+        return sparse.issparse(self.H) and rows > columns and rows * columns > WORTH_COMPRESSING
+
     def from_dictionary(self, jumps: Array) -> Array:
         """The c that has these jumps and the best free part."""
         assert self.atoms
@@ -201,8 +212,10 @@ class Objective:
         residual = self.y - self.H @ c
         return c + self.free @ self.unpenalised.fit((np.sqrt(self.weights) * residual.T).T)
 
-    def pull_of(self, residual: Array) -> Array:
-        """Each sample's pull, from a residual of the dictionary form."""
+    def pull_of(self, residual: Array) -> Array | None:
+        """Each sample's pull, from a residual of the dictionary form, if that has a row for each."""
+        if self._is_tall:
+            return None
         used = self.weights > 0
         pull = np.zeros_like(self.y)
         pull[used] = (2 * residual.T / np.sqrt(self.weights[used])).T

@@ -25,8 +25,8 @@ from scipy.linalg import lapack
 from ..inputs import Array
 
 # Jumps that no sample can see make the matrix singular. These two make them huge instead, with a meaningful sign.
-LIFT = 1e-15  # of G's diagonal
-SLACK = 1e-40  # a priced jump pulls back by this times its size
+LIFTS = 1e-15, 1e-11, 1e-7  # of G's diagonal. The first that works is used
+SLACK = 1e-25  # a priced jump pulls back by this times its size
 
 
 def shifted(moments: Array, distance: Array) -> Array:
@@ -69,7 +69,8 @@ class Pieces:
     """The system above, for pieces that start at the nodes `starts`. The first of them is 0."""
 
     def __init__(self, moments: Moments, starts: Array) -> None:
-        self.order, cells = moments.of_values.shape
+        self.order, self.cells = moments.of_values.shape
+        cells = self.cells
         self.starts = starts
         self.lengths = np.append(starts[1:], cells) - starts
         self.along = np.arange(cells, dtype=float) - starts.repeat(self.lengths)  # of each cell, in its piece
@@ -93,12 +94,17 @@ class Pieces:
         padded = np.ones((len(self.starts) + 2, 2 * N))
         padded[1:-1, :N] = np.where(priced.T, SLACK, 1.0)
         row_factors = as_strided(padded, (len(self.band), 3 * N + 1), (8, 8))
-        band = self.band * row_factors
-        band.reshape(-1, 2 * N, 3 * N + 1)[:, :N, 2 * N] = np.where(priced.T, -1.0, 0.0)
         right_side = np.concatenate([-forces / self.mu_unit, self.b]).T.ravel()
-        *_, solution, failed = lapack.dgbsv(N, N, band.T, right_side, overwrite_ab=True, overwrite_b=True)
-        if failed or not np.isfinite(solution).all():
-            raise np.linalg.LinAlgError("the samples do not determine the pieces")
+        for lift in LIFTS:
+            band = self.band * row_factors
+            diagonal = band.reshape(-1, 2 * N, 3 * N + 1)[:, :, 2 * N]
+            diagonal[:, :N] = np.where(priced.T, -1.0, 0.0)
+            diagonal[:, N:] *= 1 + lift
+            *_, solution, singular = lapack.dgbsv(N, N, band.T, right_side, overwrite_ab=True)
+            if not singular and np.abs(solution).max() < SLACK**-2:
+                break
+        else:
+            raise ArithmeticError("the samples do not determine the spline")
         mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0)
         return z * self.z_unit, mu * self.mu_unit
 
@@ -149,7 +155,7 @@ def _layout(N: int) -> Array:
         put(power, mu + i, z + i, 1)
         put(power, z + i, mu + i, 1)
         for j in range(N):
-            put(i + j, z + i, z + j, 1 + LIFT if i == j else 1)  # G
+            put(i + j, z + i, z + j, 1)  # G
         for j in range(i, N):
             put(power + j - i, next_mu + i, z + j, -comb(j, i))  # −T
             put(power + j - i, z + j, next_mu + i, -comb(j, i))  # −Tᵀ
