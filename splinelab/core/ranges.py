@@ -42,3 +42,8 @@ def component_range(flat_lam: float, pieces: int, order: int) -> tuple[float, fl
 def image_range(deviation: float) -> tuple[float, float]:
     """From the picture's standard deviation. Beyond the upper end only a blur is left, and convergence is slow."""
     return 5e-3 * deviation, 2 * deviation
+
+
+def closed_curve_range(flat_lam: float, order: int) -> tuple[float, float]:
+    """Down to where wiggles a sixteenth as long as the contour are fitted to 3%. An outline has few finer ones."""
+    return flat_lam / 16.0**order / 30, flat_lam

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import datasets
+from ..inputs import Array
 from ..models import CurveFit, CurveProblem
 from ..models.stages import side_by_side
 from ..plots.curves import closed_curve
@@ -36,6 +37,14 @@ class CurvePanel:
             line.set_data(*fit(part.knots).T)
 
 
+def _turned(points: Array, degrees: float) -> Array:
+    """Anticlockwise, about their centroid."""
+    cos = np.cos(np.radians(degrees))
+    sin = np.sin(np.radians(degrees))
+    centroid = points.mean(axis=0)
+    return centroid + (points - centroid) @ [[cos, sin], [-sin, cos]]
+
+
 def curve(points: Any = None, lam: float | None = None, *, order: int = 2, blocking: bool = False) -> Lab:
     """fit_curve with norm=2 and norm=1 side by side, while the points turn about their centroid."""
     first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
@@ -47,8 +56,8 @@ def curve(points: Any = None, lam: float | None = None, *, order: int = 2, block
     panels = [CurvePanel(screen, ax, first.points, title) for ax, title in zip(screen.axes, titles)]
 
     def steps(previous: BothNorms | None, lam: float, angle: float) -> Iterator[BothNorms]:
-        turned = first.centroid + (first.y - first.centroid) * np.exp(1j * np.radians(angle))
-        problems = [CurveProblem(np.column_stack([turned.real, turned.imag]), order=order, norm=p) for p in (2, 1)]
+        turned = _turned(first.points, angle)
+        problems = [CurveProblem(turned, order=order, norm=p) for p in (2, 1)]
         return map(BothNorms._make, side_by_side(*(problem.steps(lam) for problem in problems)))
 
     def draw(fits: BothNorms) -> str:

@@ -1,3 +1,185 @@
-"""Still to be moved to the one problem form."""
+"""Closed curves in the plane: periodic splines r(t), fitted to M points in order, which minimise
 
-from .._old.models.curve import *  # noqa: F403
+    Σ_m ‖r(m) − points[m]‖² + λ Σ_k ‖a_k‖,
+
+where the vector a_k is the jump of r's last derivative at node k. So c has a column for each coordinate, H samples
+periodic B-splines, and L takes differences that wrap round: row k of Lc is a_k. A hybrid r = r₁ + r₂ has H = [H₁ H₂],
+L = diag(L₁, L₂), and a λ for each block.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.interpolate import BSpline
+
+from ..core import Fit, Lam, Problem, Solution, SolveOptions, counted
+from ..core.ranges import closed_curve_range
+from ..inputs import Array, as_count, as_floats, as_pair, as_points, as_weights, check_choice
+from ..solvers import L1, Blocks, ClosedKnots, Norm
+from ..spaces.periodic import PeriodicGrid
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+DEFAULT_CELLS = 400  # or one for each point, if there are fewer
+MAX_CELLS = 4096  # the third differences of a cubic on more cells than this are mostly rounding
+
+
+class RowLengths(Norm):
+    """Σ_k ‖a_k‖₂ over the rows: the group norm. A rotation changes no length, and the coordinates share their zeros."""
+
+    def value(self, u: Array) -> float:
+        return float(_lengths(u).sum())
+
+    def prox(self, v: Array, tau: float) -> Array:
+        """Group shrinkage, v ↦ v·(1 − τ/‖v‖)₊: shorten each row by τ, and stop at 0."""
+        return v * (1 - tau / np.maximum(_lengths(v), tau)) if tau else v
+
+    def dual_norm(self, p: Array) -> float:
+        return float(_lengths(p).max())
+
+    def project(self, p: Array, radius: float) -> Array:
+        return p * (radius / np.maximum(_lengths(p), radius))
+
+
+def _lengths(rows: Array) -> Array:
+    return np.sqrt(rows[:, :1] ** 2 + rows[:, 1:] ** 2)
+
+
+class CurveProblem(Problem["CurveFit"]):
+    quick = {"tol": 1e-3, "max_iter": 1}  # the first round has the curve, and the rest only settle its knots
+
+    def __init__(
+        self,
+        points: ArrayLike,
+        *,
+        order: int | tuple[int, int] = 2,
+        norm: int = 2,
+        cells: int | None = None,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        check_choice("norm", norm, (1, 2))
+        self.norm = norm
+        self.points, weights = _open_contour(points, weights)
+        M = len(self.points)
+        cells = as_count("cells", min(M, DEFAULT_CELLS) if cells is None else cells, 2, MAX_CELLS)
+        orders = as_pair("order", order) if np.ndim(order) else [order]
+        self.grids = tuple(PeriodicGrid(cells, as_count("order", each, 2, 4), period=M) for each in orders)
+
+        t = np.arange(M)
+        size = RowLengths() if norm == 2 else L1()
+        first, last = self.grids[0], self.grids[-1]
+        hybrid = len(self.grids) == 2
+        super().__init__(
+            y=self.points,
+            weights=weights,
+            H=sparse.hstack([first.H(t), last.H(t)]) if hybrid else first.H(t),
+            L=sparse.block_diag([first.L, last.L]) if hybrid else first.L,
+            free=np.vstack([0 * first.null_space, last.null_space]) if hybrid else first.null_space,
+            penalty=Blocks.of((size, cells), (size, cells)) if hybrid else size,
+            methods={"exact": ClosedKnots(self.grids, shared=norm == 2)},
+        )
+
+    def wrap(self, solution: Solution) -> "CurveFit":
+        coefficients = np.split(solution.coefficients.copy(), len(self.grids))
+        if len(self.grids) == 2:  # either part could hold the offset; the first is made to start at the origin
+            start = self.grids[0].to_scipy(coefficients[0])(0)
+            coefficients[0] -= start
+            coefficients[1] += start
+        components = []
+        for grid, c, jumps in zip(self.grids, coefficients, np.split(solution.jumps, len(self.grids))):
+            is_knot = jumps.any(axis=1)
+            components.append(ClosedSpline(bspline=grid.to_scipy(c), knots=grid.nodes[is_knot], jumps=jumps[is_knot]))
+        return CurveFit(solution=solution, components=tuple(components), points=self.points)
+
+    @property
+    def flat_lams(self) -> list[float]:
+        """For each order alone, the largest pull of the points on a jump."""
+        pull = self.H.T @ self.objective.weighted(2 * self.objective.y)
+        forces = map(PeriodicGrid.sum_back, self.grids, np.split(pull, len(self.grids)))
+        return [self.scaling.lam_unit * (RowLengths().dual_norm(p) or 1.0) for p in forces]
+
+    @property
+    def lam_ranges(self) -> list[tuple[float, float]]:
+        return [closed_curve_range(flat, grid.order) for flat, grid in zip(self.flat_lams, self.grids)]
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        return self.lam_ranges[0] if len(self.grids) == 1 else super().lam_range
+
+
+def _open_contour(points: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array]:
+    """The points and weights, without a last point that only repeats the first: the curve closes by itself."""
+    points = as_points("points", points).reshape(-1, 2)
+    if len(points) < 3:
+        raise ValueError(f"points must hold at least 3 points, got {len(points)}")
+    weights = as_weights(weights, len(points))
+    if np.array_equal(points[0], points[-1]):
+        return points[:-1], weights[:-1]
+    return points, weights
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ClosedSpline:
+    """r(t), with period M: sample m belongs to t = m."""
+
+    bspline: BSpline
+    knots: Array
+    jumps: Array  # of the last derivative that is not 0, shape (K, 2)
+
+    def __call__(self, t: ArrayLike) -> Array:
+        return self.bspline(as_floats("t", t))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class CurveFit(Fit):
+    components: tuple[ClosedSpline, ...]  # one for each order; of two, the first starts at the origin
+    points: Array
+
+    def __call__(self, t: ArrayLike) -> Array:
+        return np.sum([part(t) for part in self.components], axis=0)
+
+    @property
+    def knots(self) -> Array:
+        """The values of t, component after component."""
+        return np.concatenate([part.knots for part in self.components])
+
+    @property
+    def jumps(self) -> Array:
+        return np.concatenate([part.jumps for part in self.components])
+
+    @property
+    def error(self) -> float:
+        """The mean squared distance between each point and its place on the curve."""
+        return float(np.sum((self.fitted - self.points) ** 2) / len(self.points))
+
+    @property
+    def complexity(self) -> str:
+        return " + ".join(counted(len(part.knots), "knot") for part in self.components)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ..plots.curves import plot_closed_curve
+
+        return plot_closed_curve(self, ax)
+
+
+def fit_curve(
+    points: ArrayLike,
+    lam: Lam | None = None,
+    *,
+    order: int | tuple[int, int] = 2,
+    norm: int = 2,
+    cells: int | None = None,
+    weights: ArrayLike | None = None,
+    **options: Unpack[SolveOptions],
+) -> CurveFit:
+    """Minimise Σ‖r(m) − points[m]‖² + lam·Σ‖jump of r's last derivative‖ over closed curves r.
+
+    The points, of shape (M, 2), must be in order along the contour. Order 2 gives polygons and 4 cubic curves; a pair
+    of orders, with a pair of λ, gives a hybrid. norm=2 ignores rotations and norm=1 does not. With no `lam`,
+    cross-validation chooses it. Options: `tol`, `max_iter` and `seed`.
+    """
+    return CurveProblem(points, order=order, norm=norm, cells=cells, weights=weights).solve(lam, **options)

@@ -3,6 +3,7 @@
 from .active_set import ActiveSet
 from .admm import ADMM
 from .base import Chain, Solver
+from .closed_knots import ClosedKnots
 from .gradient import GradientDescent
 from .interior_point import InteriorPoint, interior_point
 from .iterate import Certified, Iterate
@@ -21,6 +22,7 @@ __all__ = [
     "Blocks",
     "Certified",
     "Chain",
+    "ClosedKnots",
     "GradientDescent",
     "GroupL1",
     "InteriorPoint",
