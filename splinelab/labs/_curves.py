@@ -1,6 +1,7 @@
 """The labs of chapter 12: closed curves."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from .. import datasets
 from ..inputs import Array
 from ..models import CurveFit, CurveProblem
-from ..models.stages import side_by_side
 from ..plots.curves import closed_curve
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
 from ._controls import lam_pair, log_slider, slider
@@ -37,6 +37,15 @@ class CurvePanel:
             line.set_data(*fit(part.knots).T)
 
 
+def _side_by_side(invariant: Iterator[CurveFit], separate: Iterator[CurveFit]) -> Iterator[BothNorms]:
+    """Advance both solvers together. One that has finished keeps its last fit."""
+    both = BothNorms(next(invariant), next(separate))
+    yield both
+    for left, right in zip_longest(invariant, separate):
+        both = BothNorms(left or both.invariant, right or both.separate)
+        yield both
+
+
 def _turned(points: Array, degrees: float) -> Array:
     """Anticlockwise, about their centroid."""
     cos = np.cos(np.radians(degrees))
@@ -57,8 +66,7 @@ def curve(points: Any = None, lam: float | None = None, *, order: int = 2, block
 
     def steps(previous: BothNorms | None, lam: float, angle: float) -> Iterator[BothNorms]:
         turned = _turned(first.points, angle)
-        problems = [CurveProblem(turned, order=order, norm=p) for p in (2, 1)]
-        return map(BothNorms._make, side_by_side(*(problem.steps(lam) for problem in problems)))
+        return _side_by_side(*(CurveProblem(turned, order=order, norm=p).steps(lam) for p in (2, 1)))
 
     def draw(fits: BothNorms) -> str:
         for panel, fit in zip(panels, fits):

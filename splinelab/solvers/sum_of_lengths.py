@@ -16,7 +16,7 @@ import numpy as np
 from scipy import sparse
 
 from ..inputs import Array
-from .block_matrix import block_matrix
+from .block_matrix import BlockMatrix
 
 MAX_STEPS = 60  # 10 to 25 are usual
 SMALLEST_SLACK = 1e-15  # 1 − |p|² has no digits left below this
@@ -60,7 +60,7 @@ class Step:
 class SumOfLengths:
     def __init__(self, G: sparse.csr_array, b: Array, L: sparse.csr_array, order: Array) -> None:
         """`order` lists the unknowns so that those which G or L couples are close together."""
-        self.matrix = block_matrix(G, L, 2 if np.iscomplexobj(b) else 1, order)
+        self.matrix = BlockMatrix(G, L, 2 if np.iscomplexobj(b) else 1, order)
         self.b = b
         self.G = _like(b, G)
         self.L = _like(b, L)
@@ -151,8 +151,9 @@ def _stiffness(x: Point) -> Array:
     """D = (I − ppᵀ/(s + |p|²))/t. As s falls to 0, a jump can grow freely, but still resists being turned."""
     divisor = x.t * (1 - x.s)
     if not np.iscomplexobj(x.p):
-        return x.s[None] / divisor
-    return np.array([x.s + x.p.imag**2, -x.p.real * x.p.imag, x.s + x.p.real**2]) / divisor
+        return x.s[None, None] / divisor
+    mixed = -x.p.real * x.p.imag
+    return np.array([[x.s + x.p.imag**2, mixed], [mixed, x.s + x.p.real**2]]) / divisor
 
 
 def _to_the_boundary(x: Point, step: Step) -> float:
