@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..inputs import Array
 from ..solvers import Objective
 from ..solvers.unpenalised import column_lengths
 
@@ -47,3 +48,21 @@ def image_range(deviation: float) -> tuple[float, float]:
 def closed_curve_range(flat_lam: float, order: int) -> tuple[float, float]:
     """Down to where wiggles a sixteenth as long as the contour are fitted to 3%. An outline has few finer ones."""
     return flat_lam / 16.0**order / 30, flat_lam
+
+
+def logistic_range(sizes: Array) -> tuple[float, float]:
+    """`sizes` holds each feature's weighted sum of squares. A feature starts to count when λ falls below its own."""
+    sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
+    return 1e-6 * sizes.min(), 10 * sizes.max()
+
+
+def svm_range(sizes: Array, weights: Array) -> tuple[float, float]:
+    """All samples together can move a score by 1 once λ is below sizes.sum(), and a single one far below that."""
+    sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)
+    return 1e-4 * sizes.min() / np.count_nonzero(weights), sizes.sum()
+
+
+def kernel_ridge_range(sizes: Array) -> tuple[float, float]:
+    """The eigenvalues of the weighted kernel matrix add up to sizes.sum(). Few that matter are below 1e-9 of that."""
+    trace = sizes.sum() or 1.0
+    return 1e-9 * trace, 10 * trace

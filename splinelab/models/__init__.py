@@ -6,7 +6,8 @@ from .gridless import BrokenLineFit, LipschitzProblem, TV2Problem, fit_lipschitz
 from .gtv import GridFit, GTVProblem, fit_gtv
 from .htv import HTVProblem, SurfaceFit, fit_htv
 from .image import ImageFit, ImageProblem, fit_image
-from .kernel_ridge import KernelFit, KernelRidgeProblem, fit_kernel_ridge
+from .kernel_machine import KernelFit
+from .kernel_ridge import KernelRidgeProblem, fit_kernel_ridge
 from .linear import LassoProblem, LinearFit, RidgeProblem, fit_lasso, fit_ridge
 from .logistic import LogisticFit, LogisticProblem, fit_logistic
 from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel

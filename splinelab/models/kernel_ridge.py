@@ -1,3 +1,71 @@
-"""Still to be moved to the one problem form."""
+"""Kernel ridge regression: the f in a kernel's Hilbert space, and the intercept w₀, that minimise
 
-from .._old.models.kernel_ridge import *  # noqa: F403
+    Σ (f(x_m) + w₀ − y_m)² + λ·‖f‖².
+
+It is the kernel machine with the squared loss. At the optimum f = Σ α_m·k(·, x_m), with (K + λI)α + w₀ = y and Σα = 0.
+"""
+
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from ..core import Solution, SolveOptions
+from ..core.ranges import kernel_ridge_range
+from ..inputs import as_vector
+from ..inputs.positions import Features
+from ..solvers import Ridge
+from ..solvers.losses import Squared
+from .kernel_machine import KernelFit, KernelProblem
+
+
+class KernelRidgeProblem(KernelProblem[KernelFit]):
+    factor = 1.0
+    quick = {"solver": Ridge(many_lams=True), "tol": 1e-3}
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        kernel: str = "gaussian",
+        width: float | None = None,
+        intercept: bool = True,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        super().__init__(
+            Features(X),
+            as_vector("y", y),
+            kernel=kernel,
+            width=width,
+            intercept=intercept,
+            weights=weights,
+            loss=Squared(),
+            methods={"exact": Ridge()},
+        )
+
+    def wrap(self, solution: Solution) -> KernelFit:
+        return KernelFit(solution=solution, function=self.expansion(solution), features=self.features, y=self.y)
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        return kernel_ridge_range(self.space.sizes)
+
+
+def fit_kernel_ridge(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float | None = None,
+    *,
+    kernel: str = "gaussian",
+    width: float | None = None,
+    intercept: bool = True,
+    weights: ArrayLike | None = None,
+    **options: Unpack[SolveOptions],
+) -> KernelFit:
+    """Minimise Σ(f(x_m) + w₀ − y_m)² + lam·‖f‖² over the kernel's Hilbert space. The intercept w₀ is not penalised.
+
+    `kernel` is "gaussian", "laplace", "polynomial" or "linear". With no `lam`, cross-validation chooses it, and
+    `seed` deals its folds.
+    """
+    problem = KernelRidgeProblem(X, y, kernel=kernel, width=width, intercept=intercept, weights=weights)
+    return problem.solve(lam, **options)

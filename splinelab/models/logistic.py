@@ -1,3 +1,78 @@
-"""Still to be moved to the one problem form."""
+"""Logistic regression: for labels y = ±1, the log-odds f(x) = xᵀw + w₀ that minimise
 
-from .._old.models.logistic import *  # noqa: F403
+    Σ ln(1 + exp(−y_m·f(x_m))) + (λ/2)·‖w‖².
+
+It is the kernel machine with the logistic loss and the linear kernel, so H = [X 1].
+"""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from ..core import Solution, SolveOptions, counted
+from ..core.ranges import logistic_range
+from ..inputs import Array
+from ..inputs.positions import Features
+from ..solvers import Newton
+from ..solvers.losses import Logistic
+from .classifier import ClassifierFit, ClassifierProblem, as_signs
+
+
+class LogisticProblem(ClassifierProblem["LogisticFit"]):
+    factor = 1 / 2
+
+    def __init__(self, X: ArrayLike, y: ArrayLike, *, intercept: bool = True, weights: ArrayLike | None = None) -> None:
+        self.classes, signs = as_signs(y)
+        super().__init__(
+            Features(X),
+            signs,
+            kernel="linear",
+            width=None,
+            intercept=intercept,
+            weights=weights,
+            loss=Logistic(),
+            methods={"newton": Newton()},
+        )
+
+    def wrap(self, solution: Solution) -> "LogisticFit":
+        margins = (self.y * solution.fitted)[self.weights > 0]
+        if solution.lam == 0 and margins.min() > 0:  # every multiple of this f does better still
+            raise ValueError("lam must be above 0 for classes that a plane separates: no minimiser exists")
+        return LogisticFit(
+            solution=solution, function=self.expansion(solution), features=self.features, y=self.y, classes=self.classes
+        )
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        return logistic_range(self.space.sizes)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class LogisticFit(ClassifierFit):
+    """Calling it gives the log-odds of the second class."""
+
+    def probability(self, X: ArrayLike) -> Array:
+        """Of the second class."""
+        return expit(self(X))
+
+    @property
+    def complexity(self) -> str:
+        return counted(len(self.coef), "coefficient")
+
+
+def fit_logistic(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float | None = None,
+    *,
+    intercept: bool = True,
+    weights: ArrayLike | None = None,
+    **options: Unpack[SolveOptions],
+) -> LogisticFit:
+    """Minimise Σ ln(1 + exp(−y_m·(x_mᵀw + w₀))) + (lam/2)·‖w‖², with any two labels standing for y = ∓1.
+
+    With no `lam`, cross-validation chooses it. Options: `tol`, `max_iter` and `seed`.
+    """
+    return LogisticProblem(X, y, intercept=intercept, weights=weights).solve(lam, **options)

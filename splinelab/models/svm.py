@@ -1,3 +1,97 @@
-"""Still to be moved to the one problem form."""
+"""The support vector machine: for labels y = ±1, the score f(x) + w₀ that minimises
 
-from .._old.models.svm import *  # noqa: F403
+    Σ max(1 − y_m·(f(x_m) + w₀), 0) + (λ/2)·‖f‖².
+
+It is the kernel machine with the hinge loss. At the optimum f = Σ α_m·y_m·k(·, x_m)/λ, where α solves the dual problem:
+maximise Σα − (αy)ᵀK(αy)/2λ over 0 ≤ α ≤ 1, with Σα·y = 0. The samples with α > 0 are the support vectors.
+"""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import Solution, SolveOptions, counted
+from ..core.ranges import svm_range
+from ..inputs import Array
+from ..inputs.positions import Features
+from ..solvers import Multipliers
+from ..solvers.losses import Hinge
+from .classifier import ClassifierFit, ClassifierProblem, as_signs
+
+
+class SVMProblem(ClassifierProblem["SVMFit"]):
+    factor = 1 / 2
+    quick = {"tol": 1e-3}
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        kernel: str = "linear",
+        width: float | None = None,
+        intercept: bool = True,
+        weights: ArrayLike | None = None,
+    ) -> None:
+        self.classes, signs = as_signs(y)
+        super().__init__(
+            Features(X),
+            signs,
+            kernel=kernel,
+            width=width,
+            intercept=intercept,
+            weights=weights,
+            loss=Hinge(),
+            methods={"primal": Multipliers(), "dual": Multipliers()},  # one method solves both problems at once
+        )
+
+    def wrap(self, solution: Solution) -> "SVMFit":
+        return SVMFit(
+            solution=solution,
+            function=self.expansion(solution),
+            features=self.features,
+            y=self.y,
+            classes=self.classes,
+            alpha=np.abs(self.forces(solution)),
+        )
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        return svm_range(self.space.sizes, self.weights)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class SVMFit(ClassifierFit):
+    """Calling it gives the score, which is ±1 on the edges of the margin."""
+
+    alpha: Array  # the dual variables, from 0 to each sample's weight
+
+    @property
+    def support(self) -> Array:
+        """The row numbers of the support vectors."""
+        return np.flatnonzero(self.alpha)
+
+    @property
+    def complexity(self) -> str:
+        return counted(len(self.support), "support vector")
+
+
+def fit_svm(
+    X: ArrayLike,
+    y: ArrayLike,
+    lam: float | None = None,
+    *,
+    kernel: str = "linear",
+    width: float | None = None,
+    intercept: bool = True,
+    weights: ArrayLike | None = None,
+    **options: Unpack[SolveOptions],
+) -> SVMFit:
+    """Minimise Σ(1 − y_m·(f(x_m) + w₀))₊ + (lam/2)·‖f‖², with any two labels standing for y = ∓1.
+
+    `kernel` is as in fit_kernel_ridge. With no `lam`, cross-validation chooses it. Options: `tol`, `max_iter` and
+    `seed`. `method` may be "primal" or "dual", which give the same fit: the solver finds f and α together.
+    """
+    return SVMProblem(X, y, kernel=kernel, width=width, intercept=intercept, weights=weights).solve(lam, **options)

@@ -7,6 +7,9 @@ from .closed_knots import ClosedKnots
 from .gradient import GradientDescent
 from .interior_point import InteriorPoint, interior_point
 from .iterate import Certified, Iterate
+from .kernel_norm import KernelNorm
+from .multipliers import Multipliers
+from .newton import Newton
 from .objective import Objective
 from .operators import Atoms, Leading, Matrix
 from .penalties import L1, Blocks, GroupL1, Norm, Penalty, SquaredNorm, soft_threshold
@@ -27,9 +30,12 @@ __all__ = [
     "GroupL1",
     "InteriorPoint",
     "Iterate",
+    "KernelNorm",
     "L1",
     "Leading",
     "Matrix",
+    "Multipliers",
+    "Newton",
     "Norm",
     "Objective",
     "Penalty",

@@ -1,6 +1,7 @@
 """Dense linear algebra that is indifferent to the units of each column."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +9,8 @@ from scipy.linalg import lapack, solve_triangular
 
 from ..inputs import Array
 
-LIFT = 1e-13  # added to the diagonal, in relative terms, so that rounding cannot cost a matrix its definiteness
+# Added to the diagonal, in relative terms, so that rounding cannot cost a matrix its definiteness. Tried in turn.
+LIFTS = 1e-15, 1e-13, 1e-10, 1e-7
 
 
 def triangular(matrix: Array) -> Array:
@@ -17,19 +19,22 @@ def triangular(matrix: Array) -> Array:
 
 
 def positive_solver(matrix: Array, diagonal: Array | float) -> Callable[[Array], Array]:
-    """Solves with matrix + diag(diagonal), which must be positive definite. Overwrites the matrix."""
-    np.fill_diagonal(matrix, matrix.diagonal() * (1 + LIFT) + diagonal)
-    factor = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)[0]
-    return lambda b: lapack.dpotrs(factor, b, lower=True)[0]
+    """Solves with matrix + diag(diagonal), which must be positive definite but for rounding."""
+    if not len(matrix):  # LAPACK refuses a system with no unknowns
+        return np.copy
+    for lift in LIFTS:
+        lifted = matrix.copy()
+        np.fill_diagonal(lifted, matrix.diagonal() * (1 + lift) + diagonal)
+        # On the small systems of a Newton step, cho_factor and cho_solve spend most of their time on checks.
+        factor, failed = lapack.dpotrf(lifted.T, lower=True, overwrite_a=True, clean=False)
+        if not failed:
+            return partial(_solve_with_factor, factor)
+    raise np.linalg.LinAlgError("the matrix is not positive definite")
 
 
-def square_root(K: Array) -> Array:
-    """An F with FFᵀ = K and as few columns as K has rank. Each row is accurate for its own size."""
-    lengths = np.sqrt(K.diagonal())
-    unit = K / lengths
-    unit /= lengths[:, None]
-    factor, pivots, rank, _ = lapack.dpstrf(unit.T, lower=True, overwrite_a=True)
-    return lengths[:, None] * np.tril(factor[:, :rank])[np.argsort(pivots)]
+def _solve_with_factor(factor: Array, b: Array) -> Array:
+    solution, _ = lapack.dpotrs(factor, b, lower=True)  # its flag only reports arguments of the wrong shape
+    return solution
 
 
 def compressed(H: sparse.csr_array, y: Array, weights: Array) -> tuple[Array, Array]:

@@ -54,6 +54,10 @@ class Logistic(MarginLoss):
     def pull(self, z: Array, y: Array) -> Array:
         return y * expit(-y * z)
 
+    def curvature(self, z: Array) -> Array:
+        """The second derivative in z."""
+        return expit(z) * expit(-z)
+
     def dual(self, pull: Array, y: Array) -> Array:
         """The entropy of a coin with probability |pull|. log1p keeps the digits of a tiny probability."""
         wrong = np.minimum(y * pull, np.nextafter(1, 0))

@@ -1,4 +1,7 @@
-"""Ridge regression in closed form: the w that minimises ‖Aw − b‖² + λ‖w‖² solves (AᵀA + λI)w = Aᵀb."""
+"""Ridge regression in closed form: the w that minimises ‖Aw − b‖² + λ‖w‖² solves (AᵀA + λI)w = Aᵀb.
+
+With a kernel, the a that minimises ‖Ka − y‖² + λ·aᵀKa solves (K + λI)a = y.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,20 +12,28 @@ from ..inputs import Array
 from .base import Solver
 from .dense import positive_solver, row_space
 from .iterate import Iterate
+from .kernel_norm import KernelNorm
+from .kernel_system import KernelSystem
 from .objective import Objective, norm
 from .penalties import SquaredNorm
 from .unpenalised import column_lengths
 
 WELL_CONDITIONED = 1e-8  # with λ above this fraction of ‖A‖², the normal equations keep eight digits
+KERNEL_RESOLUTION = 1e-14  # of K's trace: a smaller λ is lost in the rounding of K
 
 
 @dataclass(frozen=True)
 class Ridge(Solver):
     """For a squared penalty whose atoms are known. λ = 0 gives the shortest least-squares solution."""
 
+    many_lams: bool = False  # with a kernel, solve only to `tol`, in a way that shares the work between all λ
+
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the closed form", SquaredNorm)
         assert isinstance(objective.penalty, SquaredNorm)
+        if isinstance(objective.penalty, KernelNorm):
+            yield _with_kernel(objective, objective.penalty, lam, tol if self.many_lams else None)
+            return
         A, b = objective.dictionary
         lam = lam * objective.penalty.factor
         regular = lam > WELL_CONDITIONED * objective.remember("dictionary size", lambda: norm(A)) ** 2
@@ -56,3 +67,30 @@ def _by_least_squares(A: Array, b: Array, lam: float) -> tuple[Array, Array]:
     for _ in range(2):  # the second pass removes the rounding errors of the first
         residual = residual - Q @ (residual @ Q)
     return w if basis is None else basis @ w, residual[: len(b)]
+
+
+def _with_kernel(objective: Objective, penalty: KernelNorm, lam: float, tol: float | None) -> Iterate:
+    """Samples at one centre count as their mean, with their total weight. With no `tol`, the solution is exact."""
+    K = penalty.K
+    totals = K.pool(objective.weights)
+    used = np.flatnonzero(totals)
+    means = np.zeros(len(totals))
+    means[used] = K.pool(objective.weighted(objective.y))[used] / totals[used]
+    ridge = max(lam * penalty.factor, KERNEL_RESOLUTION * float(totals @ K.diagonal))
+
+    def build() -> KernelSystem:
+        return KernelSystem(K.block(used), totals[used], means[used], total=0.0 if objective.free.size else None)
+
+    if tol is None:
+        solution = build().exactly(ridge)
+    else:  # the gap is the square of the error in the residuals
+        solution = objective.remember("kernel system", build).roughly(ridge, np.sqrt(tol) / 2, len(used) // 2)
+    a = np.zeros(len(totals))
+    a[used] = solution[: len(used)]
+
+    # At the optimum each mean's residual is ridge·a/total. Taking the pull from that spares it the rounding in Ka.
+    fitted = means.copy()
+    fitted[used] -= ridge * a[used] / totals[used]
+    pull = objective.loss.pull(fitted[K.centre_of], objective.y)
+    c = np.append(a, solution[len(used) :])
+    return Iterate(method="closed form", c=c, jumps=a, dual=2 * ridge * a, pull=pull, balanced=True)

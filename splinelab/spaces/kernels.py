@@ -1,5 +1,7 @@
 """Kernels: k(x, x′) says how alike two points are."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,14 +9,22 @@ from scipy.spatial.distance import cdist
 
 from ..inputs import Array, as_number, check_choice
 
-MAX_KERNEL_SAMPLES = 5000  # a few M × M matrices must fit in 2 GB
 KERNELS = "gaussian", "laplace", "polynomial", "linear"
+CHUNK = 2**16  # kernel values computed at a time. They fit in the processor's cache, and bound the memory
+SMALLEST_EXPONENT = -230  # exp gives 1e-100 there. Arithmetic on much tinier numbers is slow
+
+
+def chunks(rows: int, columns: int) -> Iterator[slice]:
+    """Cut the rows of a matrix into runs of about CHUNK entries."""
+    size = math.ceil(CHUNK / columns)
+    for start in range(0, rows, size):
+        yield slice(start, min(start + size, rows))
 
 
 def super_exponential(powers: Array, scale: Array | float) -> Array:
     """exp(−powers/scale), where `powers` holds distances raised to some power."""
     exponents = np.asarray(powers / -scale)
-    return np.exp(np.maximum(exponents, -230, out=exponents), out=exponents)  # tinier numbers are slow
+    return np.exp(np.maximum(exponents, SMALLEST_EXPONENT, out=exponents), out=exponents)
 
 
 @dataclass(frozen=True)
@@ -34,25 +44,35 @@ class Kernel:
         check_choice("kernel", name, KERNELS)
         mean = np.average(X, axis=0, weights=weights)
         spread = np.sqrt(np.average((X - mean) ** 2, axis=0, weights=weights).sum())
-        return cls(
-            name, as_number("width", (spread / 2 or 1.0) if width is None else width, positive=True), mean * centred
-        )
+        if width is None:
+            width = spread / 2 or 1.0
+        centre = mean if centred else np.zeros_like(mean)
+        return cls(name, as_number("width", width, positive=True), centre)
 
     def __call__(self, X: Array, Z: Array) -> Array:
-        if self.name in ("linear", "polynomial"):
-            products = (X - self.centre) @ (Z - self.centre).T
-            return products if self.name == "linear" else (1 + products / self.width**2) ** 3
+        """The matrix of k(x, z), with a row for each x in X and a column for each z in Z."""
         if self.name == "gaussian":
             return super_exponential(cdist(X, Z, "sqeuclidean"), 2 * self.width**2)
-        return super_exponential(cdist(X, Z), self.width)
+        if self.name == "laplace":
+            return super_exponential(cdist(X, Z), self.width)
+        return self._of_products((X - self.centre) @ (Z - self.centre).T)
 
-    def matrix(self, X: Array) -> Array:
-        if len(X) > MAX_KERNEL_SAMPLES:
-            raise ValueError(f"X has {len(X):,} samples, but a kernel matrix takes at most {MAX_KERNEL_SAMPLES:,}")
-        return self(X, X)
+    def diagonal(self, X: Array) -> Array:
+        """k(x, x) for each x in X."""
+        if self.name in ("gaussian", "laplace"):
+            return np.ones(len(X))
+        return self._of_products(np.sum((X - self.centre) ** 2, axis=1))
+
+    def _of_products(self, products: Array) -> Array:
+        if self.name == "linear":
+            return products
+        base = 1 + products / self.width**2
+        return base * base * base  # many times faster than base**3
 
     def expansion(self, X: Array, centres: Array, weights: Array) -> Array:
         """Σ_m weights[m]·k(x, centres[m]) at each x in X, of shape (..., D)."""
-        rows = X.reshape(-1, X.shape[-1])
-        chunks = np.array_split(rows, 1 + len(rows) * len(centres) // 2**18)  # to bound the memory
-        return np.concatenate([self(chunk, centres) @ weights for chunk in chunks]).reshape(X.shape[:-1])
+        points = X.reshape(-1, X.shape[-1])
+        values = np.empty(len(points))
+        for chunk in chunks(len(points), max(centres.shape)):
+            values[chunk] = self(points[chunk], centres) @ weights
+        return values.reshape(X.shape[:-1])

@@ -1,0 +1,94 @@
+"""The kernel machines. scikit-learn's SVC gets the loosest tolerance that comes within 1e-6 of the optimum."""
+
+from common import duration, header, row, timed  # isort: skip
+
+import tracemalloc
+from functools import partial
+
+import numpy as np
+from sklearn.svm import SVC
+
+import splinelab as sl
+from splinelab import datasets
+
+SAMPLES = 3000
+
+
+def tables():
+    """A name, the features, and a noisy score whose sign is the label."""
+    rng = np.random.default_rng(3)
+    X, labels, _ = datasets.moons(SAMPLES)
+    yield "moons", X, 2.0 * labels - 1
+    yield "moons, 15% flipped", X, (2.0 * labels - 1) * np.where(rng.random(SAMPLES) < 0.15, -1, 1)
+    for features in 10, 30:
+        X = rng.normal(size=(SAMPLES, features))
+        yield f"{features} features", X, X[:, 0] * X[:, 1] + X[:, 2] + 0.5 * rng.normal(size=SAMPLES)
+
+
+def time_svc(X, signs, fit):
+    """The time, and whether that is within 1e-6. SVC keeps its kernel in float32, so it often cannot get there."""
+    centred = X - fit.kernel.centre
+    scale = fit.kernel.width**-2
+    kernels = {"gaussian": {"gamma": scale / 2}, "polynomial": {"kernel": "poly", "gamma": scale, "coef0": 1}}
+    for tol in 1e-3, 1e-4, 1e-5, 1e-6:
+        peer = SVC(C=1 / fit.lam, tol=tol, **kernels[fit.kernel.name])
+        seconds, _ = timed(partial(peer.fit, centred, signs), seconds=0.2)
+        a = peer.dual_coef_[0]
+        f = fit.kernel(X, X[peer.support_]) @ a
+        objective = np.maximum(1 - signs * (f + peer.intercept_), 0).sum() + fit.lam / 2 * a @ f[peer.support_]
+        if objective <= fit.objective * (1 + 1e-6):
+            return seconds, True
+    return seconds, False
+
+
+def against_svc():
+    header("3,000 samples", "kernel", "λ", "support vectors", "`fit_svm`", "SVC", "our time over SVC's")
+    for name, X, scores in tables():
+        signs = np.sign(scores)
+        default = sl.SVMProblem(X, signs).kernel.width
+        for kernel, stretch in ("gaussian", 1), ("gaussian", 3), ("polynomial", 3):
+            for lam in 10, 1, 0.01:
+                solve = partial(sl.fit_svm, X, signs, lam, kernel=kernel, width=stretch * default)
+                ours, fit = timed(solve, seconds=0.2)
+                peer, is_accurate = time_svc(X, signs, fit)
+                cells = duration(ours), duration(peer) + ("" if is_accurate else ", and misses"), f"{ours / peer:.2f}"
+                row(name, f"{kernel}, {stretch} × default width", lam, len(fit.support), *cells)
+
+
+def choosing_lam():
+    header("3,000 samples, `lam=None`", "kernel", "`fit_svm`", "`fit_kernel_ridge`")
+    for name, X, scores in tables():
+        for kernel in "gaussian", "laplace", "polynomial":
+            svm, _ = timed(partial(sl.fit_svm, X, scores > 0, kernel=kernel), most=1)
+            ridge, _ = timed(partial(sl.fit_kernel_ridge, X, scores, kernel=kernel), most=1)
+            row(name, kernel, duration(svm), duration(ridge))
+
+
+def large_tables():
+    header("X", "`fit_logistic`", "linear `fit_svm`")
+    rng = np.random.default_rng(1)
+    for shape in (100, 50_000), (100_000, 30), (1_000_000, 2):
+        X = rng.normal(size=shape)
+        labels = X[:, 0] + rng.normal(size=len(X)) > 0
+        times = [timed(partial(fit, X, labels, 1), most=2)[0] for fit in (sl.fit_logistic, sl.fit_svm)]
+        row("{:,} × {:,}".format(*shape), *map(duration, times))
+
+
+def predictions():
+    header("2 million predictions", "support vectors", "time", "peak memory")
+    X, labels, _ = datasets.moons(SAMPLES)
+    new = np.random.default_rng(2).normal(size=(2_000_000, 2))
+    for kernel in "gaussian", "laplace", "polynomial", "linear":
+        fit = sl.fit_svm(X, labels, 1, kernel=kernel)
+        tracemalloc.start()
+        seconds, _ = timed(partial(fit, new), most=1)
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        row(kernel, len(fit.support), duration(seconds), f"{peak / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    against_svc()
+    choosing_lam()
+    large_tables()
+    predictions()

@@ -1,0 +1,123 @@
+"""What kernel ridge, logistic regression and the support vector machine share. Each minimises
+
+    Σ loss(f(x_m) + w₀, y_m) + λ·factor·‖f‖²
+
+over the functions f in a kernel's Hilbert space, and an intercept w₀ that is free. They differ in their loss.
+With f = Σ a_m·k(·, x_m), H = [K 1] and ‖f‖² = aᵀKa. With the linear kernel f(x) = xᵀw, H = [X 1] and ‖f‖² = ‖w‖².
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import Fit, Problem, Solution, counted
+from ..inputs import Array, as_weights, check_lengths
+from ..inputs.positions import Features
+from ..solvers import KernelNorm, Leading, Solver, SquaredNorm
+from ..solvers.losses import Loss
+from ..spaces.hilbert import Expansion, KernelSpace, LinearSpace
+from ..spaces.kernels import Kernel
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+F = TypeVar("F", bound=Fit)
+
+
+class KernelProblem(Problem[F]):
+    factor: ClassVar[float]
+
+    def __init__(
+        self,
+        features: Features,
+        y: Array,
+        *,
+        kernel: str,
+        width: float | None,
+        intercept: bool,
+        weights: ArrayLike | None,
+        loss: Loss,
+        methods: Mapping[str, Solver],
+    ) -> None:
+        X = features.X
+        check_lengths(X=X, y=y)
+        weights = as_weights(weights, len(y))
+        self.features = features
+        self.kernel = Kernel.for_samples(X, weights, kernel, width, intercept)
+        self.space: LinearSpace | KernelSpace
+        if kernel == "linear":
+            self.space = LinearSpace(self.kernel, X, weights, intercept)
+            penalty = SquaredNorm(self.factor)
+        else:
+            self.space = KernelSpace(self.kernel, X, weights, intercept)
+            penalty = KernelNorm(self.factor, K=self.space.K)
+        penalised = self.space.penalised
+        size = penalised + intercept
+        super().__init__(
+            y=y,
+            weights=weights,
+            H=self.space.H,
+            L=Leading((penalised, size)),
+            free=np.eye(size, int(intercept), -penalised),
+            penalty=penalty,
+            loss=loss,
+            sites=X,
+            methods=methods,
+        )
+
+    def forces(self, solution: Solution) -> Array:
+        """How hard each sample pulls on f, with its weight."""
+        assert solution.state.pull is not None
+        return self.weights * self.scaling.scale * solution.state.pull
+
+    def expansion(self, solution: Solution) -> Expansion:
+        if isinstance(self.space, KernelSpace):
+            return self.space.expansion(solution.coefficients, self.weights)
+        assert not isinstance(solution.lam, tuple)
+        return self.space.expansion(solution.coefficients, self.forces(solution), 2 * self.factor * solution.lam)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class KernelFit(Fit):
+    """f(x) = Σ_m dual_coef[m]·k(x, x_m) + intercept. With the linear kernel that is x @ coef + intercept."""
+
+    function: Expansion
+    features: Features
+    y: Array
+
+    def __call__(self, X: ArrayLike) -> Array:
+        return self.function(self.features(X))
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.function.kernel
+
+    @property
+    def dual_coef(self) -> Array:
+        return self.function.dual_coef
+
+    @property
+    def intercept(self) -> float:
+        return self.function.intercept
+
+    @property
+    def coef(self) -> Array:
+        if self.function.coef is None:
+            raise AttributeError("only the linear kernel has coef; see dual_coef")
+        return self.function.coef
+
+    @property
+    def samples(self) -> tuple[Array, Array]:
+        return self.features.X, self.y
+
+    @property
+    def complexity(self) -> str:
+        return counted(int(np.count_nonzero(self.dual_coef)), "kernel")
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ..plots.maps import plot_model
+
+        return plot_model(self, self, self.features, None, ax)
