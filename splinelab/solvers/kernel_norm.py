@@ -36,7 +36,7 @@ class KernelNorm(SquaredNorm):
     def conjugate(self, p: Array, lam: float, at: Array) -> float:
         """pᵀKp/4λ·factor. Its terms cancel, and dividing by a small λ magnifies their rounding, so we add that."""
         rounding = ROUNDING * inner(p * p, self.K.diagonal)
-        return (inner(p, self.K @ p) + rounding) / (4 * lam * self.factor) if lam else 0.0
+        return (max(inner(p, self.K @ p), 0.0) + rounding) / (4 * lam * self.factor) if lam else 0.0
 
     def force(self, p: Array) -> Array:
         return self.K @ p
