@@ -4,6 +4,7 @@ knot_search.py finds the knots, and pieces.py fits the polynomials between them.
 the objective. This file translates for them, and deals with what rounding does at a tiny λ.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import factorial
@@ -14,17 +15,23 @@ import numpy as np
 from ..inputs import Array
 from .active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
 from .base import Chain, Solver
+from .central_path import CentralPath
+from .interior_point import FLOORS
+from .operators import as_sparse
 from .iterate import Iterate
+from .knot_guess import crowding_price, guess_jumps
 from .knot_search import Candidate, KnotSearch
 from .objective import Objective
 from .penalties import L1, blocks_of
 from .pieces import Moments, Pieces
 
 VISIBLE_PRICE = 1e-12  # of what one sample can pull on the next knot. Below it, rounding would choose the knots
+SOLVABLE_PRICE = 1e-10  # below it, the linear systems of the first guess are singular
 VANISHING = 1e-3  # a jump that a lower price shrinks by this factor was there only for the price's sake
 TIE_BREAK = 0.3  # of a cell. It parts two nodes that are equally near the middle of a gap
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
 REFINEMENTS = 2
+FEW = 25_000  # samples × atoms. Up to here the dense active set is the faster
 
 
 class Splines(Protocol):
@@ -60,7 +67,9 @@ def spline_solver(space: Splines, samples: Samples) -> Solver:
     if min(len(samples.y), atoms) * atoms > MAX_DICTIONARY:
         return Knots(space, x)
     dense = ActiveSet(dislike=np.tile(off_centre(x, space.cells), len(space.orders)))
-    return dense if samples.points is None else Chain(Knots(space, x), dense)
+    if samples.points is None:
+        return dense
+    return Chain(dense, Knots(space, x)) if len(x) * atoms <= FEW else Chain(Knots(space, x), dense)
 
 
 def off_centre(x: Array, cells: int) -> Array:
@@ -83,9 +92,7 @@ class Knots(Solver):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the knot method", L1)
         search = self._search(objective, lam)
-        jumps = np.zeros(search.allowed.shape)
-        if start is not None:
-            jumps[:, 1:] = start.jumps.reshape(len(jumps), -1) / self._jump_unit
+        jumps = self._first_jumps(objective, search, start)
 
         gap = self.space.cells / np.count_nonzero(search.moments.of_weights[0])  # between samples, in cells
         visible = np.maximum(search.prices, VISIBLE_PRICE * gap ** search.degrees[:, None])
@@ -117,6 +124,17 @@ class Knots(Solver):
             prices=lam / 2 * self._jump_unit * [[block.price] for block in blocks_of(objective.penalty)],
             allowed=objective.remember("candidates", lambda: self._candidates(objective)),
         )
+
+    def _first_jumps(self, objective: Objective, search: KnotSearch, start: Iterate | None) -> Array:
+        if search.prices[-1] < objective.remember("crowding price", lambda: crowding_price(search)):
+            prices = 2 * np.maximum(search.prices, SOLVABLE_PRICE) / self._jump_unit
+            sizes = [self.space.cells + order - 1 for order in self.space.orders]
+            return self._in_cells(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))
+        return self._in_cells(start.jumps) if start else np.zeros(search.allowed.shape)
+
+    def _in_cells(self, jumps: Array) -> Array:
+        """A row for each spline, and a column for each cell. The first cell starts with no knot."""
+        return np.pad(jumps.reshape(len(self.space.orders), -1) / self._jump_unit, [(0, 0), (1, 0)])
 
     def _iterate(self, spline: Candidate, pull: Array) -> Iterate:
         jumps = (spline.on_grid(spline.jumps)[:, 1:] * self._jump_unit).ravel()

@@ -1,0 +1,66 @@
+"""A head start for the knot search, where knots crowd.
+
+The search moves each knot a little in each round, which is slow when there are many. The interior-point method takes
+ten steps however many there are, but loses its digits when they are far apart. So each serves where the other fails.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..inputs import Array
+from .central_path import CentralPath
+from .knot_search import KnotSearch
+from .objective import Objective
+from .operators import as_sparse
+from .pieces import Pieces
+
+# The two take about as long when knots × N² = EVEN_KNOTS + EVEN_SHARE × cells.
+EVEN_KNOTS = 110
+EVEN_SHARE = 0.2
+KNOT_COST = 0.3  # price × jump for a large knot, when y has size 1: about what one sample can gain
+WARM_UP = 4  # iterations of ADMM, which halve the number of Newton steps
+GUESS_GAP = 1e-7  # at this relative gap nearly every knot has been found
+
+
+def crowding_price(search: KnotSearch) -> float:
+    """The price below which the last spline of the sum has so many knots that a guess saves time.
+
+    Fit a spline with that many knots, evenly spaced and free. Below the pull that is left in a typical piece, it
+    needs more.
+    """
+    order, cells = search.moments.of_values.shape
+    count = int(EVEN_KNOTS + EVEN_SHARE * cells) // order**2
+    if order == 1 or count >= cells:  # steps never need to move, so the search is always quick
+        return 0.0
+    pieces = Pieces(search.moments, starts=np.arange(count) * cells // count)
+    signs = np.zeros((len(search.degrees), count))
+    signs[-1, 1:] = 1
+    spline = replace(search, prices=0 * search.prices).best_spline(pieces, signs)
+    return float(np.median(np.maximum.reduceat(np.abs(search.pull(spline)[-1]), pieces.starts)))
+
+
+def guess_jumps(objective: Objective, prices: Array, sizes: Sequence[int]) -> Array:
+    """Nearly the best Lc, with a price for each row of L. `sizes` counts the coefficients of each spline."""
+    if len(sizes) == 1:
+        return _interior_jumps(objective, prices)
+    # Measure each jump by its cost, so that the splines compare. Sort c from left to right, which makes a band.
+    order = np.argsort(np.concatenate([np.arange(size) for size in sizes]))
+    H = as_sparse(objective.H)[:, order]
+    L = as_sparse(objective.L)[:, order] * prices[:, None]
+    return _interior_jumps(Objective(H, objective.y, L, weights=objective.weights), np.ones(len(prices))) / prices
+
+
+def _interior_jumps(objective: Objective, prices: Array) -> Array:
+    path = CentralPath(
+        objective=objective,
+        prices=prices,
+        springs=np.empty(0),
+        jump_size=KNOT_COST / prices[0],
+        flat_misfit=objective.total(objective.y**2),
+    )
+    latest = deque([path.start(WARM_UP)], maxlen=1)
+    latest.extend(path.follow(latest[0], until=GUESS_GAP))
+    return path.jumps(latest[0])
