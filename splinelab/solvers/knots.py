@@ -4,7 +4,6 @@ knot_search.py finds the knots, and pieces.py fits the polynomials between them.
 the objective. This file translates for them, and deals with what rounding does at a tiny λ.
 """
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import factorial
@@ -15,9 +14,6 @@ import numpy as np
 from ..inputs import Array
 from .active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
 from .base import Chain, Solver
-from .central_path import CentralPath
-from .interior_point import FLOORS
-from .operators import as_sparse
 from .iterate import Iterate
 from .knot_guess import crowding_price, guess_jumps
 from .knot_search import Candidate, KnotSearch
