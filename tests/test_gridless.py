@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from scipy.optimize import linprog
 
 import splinelab as sl
 from splinelab import datasets
+from splinelab.solvers import ADMM
 
 
 @pytest.mark.parametrize("seed", range(90))
@@ -73,3 +75,91 @@ def test_many_points_meet_the_optimality_conditions():
     pull = 2 * np.append(0, np.cumsum(np.cumsum(residual)[:-1] * np.diff(x)))
     assert np.abs(pull).max() <= 0.05 * (1 + 1e-5)
     assert np.allclose(np.interp(fit.joined.knots, x, pull.astype(float)), 0.05 * np.sign(fit.joined.jumps), rtol=1e-5)
+
+
+PROBLEMS = {
+    "tv2": sl.TV2Problem,
+    "limited": partial(sl.TV2Problem, max_slope=5),
+    "lipschitz": sl.LipschitzProblem,
+}
+every_problem = pytest.mark.parametrize("kind", PROBLEMS)
+
+
+def wave(count, noise=0.1):
+    rng = np.random.default_rng(count)
+    x = rng.random(count)
+    return x, np.sin(9 * x) + noise * rng.normal(size=count)
+
+
+@every_problem
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_path_starts_warm_and_ends_at_the_same_fits_in_any_order(kind, noise):
+    x, y = wave(1000, noise)
+    problem = PROBLEMS[kind](x, y)
+    lams = problem.lam_range[1] * np.append(np.geomspace(2, 1e-6, 20), 0)
+    cold = [problem.solve(lam) for lam in lams]
+    down = problem.path(lams)
+    assert sum(fit.iterations for fit in down) < 0.8 * sum(fit.iterations for fit in cold)
+    for warm in down, problem.path(lams[::-1])[::-1]:
+        assert np.allclose([fit(x) for fit in warm], [fit(x) for fit in cold], atol=1e-6)
+
+
+def test_a_fit_with_one_limit_starts_another():
+    x, y = wave(200)
+    fit = None
+    for limit in 3, 30, 0, 8, 1e4, 1:
+        fit = sl.TV2Problem(x, y).limited(limit).solve(1e-3, fit)
+        assert fit.lipschitz <= limit * (1 + 1e-9)
+        assert fit.objective == pytest.approx(best_slopes(x, y, 1e-3, limit) if limit else len(y) * y.var())
+
+
+@every_problem
+def test_held_out_samples_have_no_node_but_are_measured(kind):
+    x, y = wave(60)
+    kept = (np.arange(60) % 3 > 0) & (x > x.min()) & (x < x.max())
+    training = PROBLEMS[kind](x, y).reweighted(kept)
+    fit = training.solve(0.01)
+    assert np.array_equal(training.space.nodes, np.sort(training.x[kept]))
+    assert fit.objective == pytest.approx(PROBLEMS[kind](x[kept], y[kept]).solve(0.01).objective)
+    assert np.allclose(fit.fitted, fit.joined(x))
+
+
+@every_problem
+def test_the_top_of_the_range_leaves_one_piece(kind):
+    x, y = wave(80)
+    problem = PROBLEMS[kind](x, y + 8 * x)
+    highest = problem.lam_range[1]
+    assert not len(problem.solve(1.001 * highest).knots)
+    if kind != "limited":  # there it is only an upper bound
+        assert np.ptp(problem.solve(0.99 * highest)(x) - problem.solve(2 * highest)(x)) > 1e-4
+
+
+@pytest.mark.parametrize("far", [30, 1e4])
+@pytest.mark.parametrize("lam", [1e-8, 1e-10, 1e-12])
+def test_a_tiny_lipschitz_penalty_with_one_far_point(far, lam):
+    """Only the steepest chord gives way, and its two ends move by λ/(2·spacing) each."""
+    x, y = wave(60)
+    x[0] = far
+    spacing = np.diff(np.sort(x))
+    chords = np.abs(np.diff(y[np.argsort(x)]) / spacing)
+    fit = sl.fit_lipschitz(x, y, lam)
+    assert fit.converged
+    assert fit.lipschitz == pytest.approx(chords.max() - lam / spacing[chords.argmax()] ** 2, rel=1e-9)
+
+
+@every_problem
+@pytest.mark.parametrize("distance", [1e-6, 1e-9, 1e-12])
+def test_samples_that_nearly_coincide(kind, distance):
+    x, y = wave(100)
+    x = np.round(x, 2)
+    fit = PROBLEMS[kind](x + distance * np.random.default_rng(0).random(100), y).solve(0.01)
+    optimum = best_slopes(x, y, 0.01, 5 if kind == "limited" else None, kind == "lipschitz")
+    assert fit.objective == pytest.approx(optimum, rel=1e-6 + 1000 * distance)
+
+
+@every_problem
+def test_the_general_solver_agrees(kind):
+    """ADMM knows only H, L and the penalty's prox."""
+    x = np.arange(20.0)
+    problem = PROBLEMS[kind](x, 20 * np.sin(x))
+    assert problem.solve(3, solver=ADMM()).objective == pytest.approx(problem.solve(3).objective, rel=2e-3)

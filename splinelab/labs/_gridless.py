@@ -1,6 +1,7 @@
 """The labs of chapter 08: the sparsest broken line, and limits on its slope."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,17 +33,20 @@ def _lab(name: str, first: BrokenLineFit, controls: dict[str, Any], steps: Any, 
 
 def tv2(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
     """fit_tv2, with a limit on the slope that starts too high to matter."""
-    problem = TV2Problem(*((x, y) if given(x=x, y=y) else datasets.bent_line(outliers=2)[:2]))
+    if not given(x=x, y=y):
+        x, y, _ = datasets.bent_line(outliers=2)
+    problem = TV2Problem(x, y)
     loosest = problem.solve(problem.lam_range[0])
-    steepest, gentle = 1.1 * loosest.lipschitz or 1.0, 0.1 * (np.ptp(problem.y) or 1.0) / problem.span
+    steepest = 1.1 * loosest.lipschitz or 1.0
+    gentle = 0.1 * (np.ptp(problem.y) or 1.0) / problem.space.span
     controls = {
         "lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam),
         "max_slope": log_slider("slope limit", gentle, steepest, rounded(steepest)),
     }
+    limited = lru_cache(maxsize=1)(problem.limited)  # moving λ then costs no set-up
 
     def steps(previous: BrokenLineFit | None, lam: float, max_slope: float) -> Iterator[BrokenLineFit]:
-        problem.max_slope = max_slope
-        return problem.steps(lam)
+        return limited(max_slope).steps(lam, previous)
 
     return _lab("tv2", loosest, controls, steps, blocking)
 
@@ -51,4 +55,4 @@ def lipschitz(x: Any = None, y: Any = None, lam: float | None = None, *, blockin
     """fit_lipschitz under one slider."""
     problem = LipschitzProblem(*((x, y) if given(x=x, y=y) else datasets.bent_line(outliers=2)[:2]))
     controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
-    return _lab("lipschitz", problem.solve(0), controls, lambda previous, lam: problem.steps(lam), blocking)
+    return _lab("lipschitz", problem.solve(0), controls, lambda previous, lam: problem.steps(lam, previous), blocking)
