@@ -11,7 +11,7 @@ from ..inputs import Array, as_floats, as_number, as_pair, as_weights
 from ..solvers import ADMM, L1, Atoms, Blocks, InteriorPoint, Iterate, Leading, Matrix, Objective, Penalty, Solver
 from ..solvers.admm import default_rho
 from ..solvers.losses import Loss, Squared
-from ..solvers.operators import as_operator
+from ..solvers.operators import as_operator, check_finite, check_null_space
 from ..solvers.penalties import Norm, blocks_of
 from ..solvers.simplex import Simplex
 from ..solvers.unpenalised import Undetermined
@@ -57,10 +57,16 @@ class Problem(Generic[F]):
         to 0. `sites` says where each sample was taken, for plots and folds. `atoms` and `jump_size` are as in
         Objective. `methods` names the solvers, the default first, and `sparsifiers` those that may follow them.
         """
-        self.y = as_floats("y", y)
-        self.H = as_operator(H)
-        self.L = Leading((self.H.shape[1],) * 2) if L is None else as_operator(L)
-        self.penalty = penalty or L1()
+        self.y = np.atleast_1d(as_floats("y", y))
+        self.H = as_operator("H", H)
+        self.L = Leading((self.H.shape[1],) * 2) if L is None else as_operator("L", L)
+        self.penalty = L1() if penalty is None else penalty
+        if not isinstance(self.penalty, Penalty):
+            raise ValueError(f"penalty must be a Penalty, such as solvers.L1(), got {penalty!r}")
+        check_finite("H", self.H)
+        check_finite("L", self.L)
+        if free is not None:
+            check_null_space(self.L, free)
         self.loss = loss or Squared()
         self.free = free
         self.atoms = atoms
@@ -168,6 +174,13 @@ class Problem(Generic[F]):
             raise ValueError("lam must be a pair (λ₁, λ₂); cross-validation chooses only a single λ")
         (high,) = self.flat_lams
         return high / self.lam_span, high
+
+    @property
+    def lam_ranges(self) -> list[tuple[float, float]]:
+        """The same for each λ of a pair."""
+        if not isinstance(self.penalty, Blocks):
+            return [self.lam_range]
+        return [(high / self.lam_span, high) for high in self.flat_lams]
 
     @property
     def typical_lam(self) -> float:

@@ -8,6 +8,7 @@ from ._controls import choice, log_slider, slider
 from ._curves import curve, hybrid_curve
 from ._deep_spline import deep_spline
 from ._engine import Lab
+from ._explore import explore
 from ._fold import fold
 from ._gridless import lipschitz, tv2
 from ._gtv import gtv, sparse_spline
@@ -56,6 +57,7 @@ __all__ = [
     "complexity",
     "curve",
     "deep_spline",
+    "explore",
     "fold",
     "gradient_descent",
     "gtv",

@@ -49,9 +49,9 @@ class Objective:
         `free` has columns that span the null space of L, and `atoms` inverts L: some solvers need them. `jump_size`
         is how large an entry of Lc is expected to be when y has size 1. It sets ADMM's ρ, for one.
         """
-        self.H = as_operator(H)
+        self.H = as_operator("H", H)
         self.y = np.asarray(y, float)
-        self.L = as_operator(L)
+        self.L = as_operator("L", L)
         if self.H.shape[0] != len(self.y) or self.H.shape[1:] != self.L.shape[1:]:
             shapes = f"H {self.H.shape}, y {self.y.shape} and L {self.L.shape}"
             raise ValueError(f"H must have a row for each entry of y, and as many columns as L; got {shapes}")

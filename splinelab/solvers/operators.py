@@ -6,7 +6,9 @@ from typing import Protocol, TypeAlias, runtime_checkable
 import numpy as np
 from scipy import sparse
 
-from ..inputs import Array
+from ..inputs import Array, as_floats
+
+NULL = 1e-5  # of the size of its terms: a sum this small is 0, even from map coordinates with ten digits used up
 
 
 @runtime_checkable
@@ -67,11 +69,30 @@ def as_dense(matrix: Matrix) -> Array:
     return matrix if isinstance(matrix, np.ndarray) else as_sparse(matrix).toarray()
 
 
-def as_operator(matrix: object) -> Matrix:
+def as_operator(name: str, matrix: object) -> Matrix:
     """Any sparse format becomes CSR, and lists, integers and tables become arrays of floats."""
     if sparse.issparse(matrix):
         is_clean = isinstance(matrix, sparse.csr_array) and matrix.dtype == float
         return matrix if is_clean else sparse.csr_array(matrix, dtype=float)
     if not hasattr(matrix, "__array__") and isinstance(matrix, Operator):
         return matrix
-    return np.asarray(matrix, float)
+    array = np.asarray(matrix)
+    if array.ndim != 2:
+        raise ValueError(f"{name} must be a matrix, got shape {array.shape}")
+    return array if array.dtype == float else as_floats(name, array)
+
+
+def check_finite(name: str, matrix: Matrix) -> None:
+    entries = matrix.data if isinstance(matrix, sparse.csr_array) else matrix
+    if isinstance(entries, np.ndarray) and not np.isfinite(entries).all():
+        raise ValueError(f"{name} contains NaN or infinity")
+
+
+def check_null_space(L: Matrix, free: Array) -> None:
+    """Taking a function out of the data changes the problem, unless it really costs nothing."""
+    if np.ndim(free) != 2 or len(free) != L.shape[1]:
+        raise ValueError(f"free must have shape ({L.shape[1]}, any), one function per column, got {np.shape(free)}")
+    entries = L.data if isinstance(L, sparse.csr_array) else L if isinstance(L, np.ndarray) else np.ones(1)
+    rounding = NULL * np.abs(entries).max(initial=0) * np.abs(free).max(initial=0)
+    if np.abs(L @ free).max(initial=0) > rounding:
+        raise ValueError("free must hold only functions that L maps to 0")

@@ -1,0 +1,40 @@
+"""Any problem under a λ slider."""
+
+from collections.abc import Iterator
+
+from ..core import Lam, Problem
+from ..core.problem import F
+from ..solvers import Blocks
+from ._controls import lam_pair, log_slider
+from ._engine import Lab
+from ._screen import Screen
+from ._status import describe
+
+
+def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = False) -> Lab:
+    """A slider for each λ of the problem, over the plot of its fit. The model can be one of your own."""
+    if not isinstance(problem, Problem):
+        raise ValueError(f"problem must be a Problem, such as sl.GTVProblem(x, y), got {type(problem).__name__}")
+    if isinstance(problem.penalty, Blocks):
+        controls = lam_pair(problem.lam_ranges, lam)
+    else:
+        start = problem.typical_lam if lam is None else lam
+        controls = {"lam": log_slider("λ", *problem.lam_range, start, width=600)}
+    screen = Screen(1)
+    (ax,) = screen.axes
+
+    def steps(previous: F | None, **lams: float) -> Iterator[F]:
+        values = tuple(lams.values())
+        return problem.steps(values if len(values) > 1 else values[0], previous)
+
+    def draw(fit: F) -> str:
+        ax.clear()
+        fit.plot(ax).set(title="", **limits)
+        screen.invalidate()
+        return describe(fit)
+
+    # The least regularised fit reaches furthest, so axes that hold it can stay put.
+    lowest = tuple(low for low, _ in problem.lam_ranges)
+    problem.solve(lowest if len(lowest) > 1 else lowest[0], **problem.quick).plot(ax)
+    limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+    return Lab("explore", controls, steps, screen, draw, blocking=blocking)
