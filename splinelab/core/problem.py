@@ -206,7 +206,7 @@ class Problem(Generic[F]):
         other._weigh(as_weights(weights, len(self.y)))
         return other
 
-    def rough_solutions(self, lam: float, start: Iterate | None) -> Iterator[Solution]:
+    def rough_solutions(self, lam: Lam, start: Iterate | None) -> Iterator[Solution]:
         """Good enough to predict with. The last is the best."""
         plan = self.plan(self.quick)
         for solution in self._solutions(plan, lam, start, every=False):

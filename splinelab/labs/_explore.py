@@ -35,6 +35,7 @@ def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = Fal
 
     # The least regularised fit reaches furthest, so axes that hold it can stay put.
     lowest = tuple(low for low, _ in problem.lam_ranges)
-    problem.solve(lowest if len(lowest) > 1 else lowest[0], **problem.quick).plot(ax)
+    *_, loosest = problem.rough_solutions(lowest if len(lowest) > 1 else lowest[0], None)
+    problem.wrap(loosest).plot(ax)
     limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
     return Lab("explore", controls, steps, screen, draw, blocking=blocking)
