@@ -4,8 +4,11 @@ import numpy as np
 
 from ..inputs import Array
 from ..solvers import Objective
+from ..solvers.objective import norm
+from ..solvers.penalties import blocks_of
 from ..solvers.unpenalised import column_lengths
 
+POWER_STEPS = 12  # of the power method. The singular values of an integral lie far apart, so it converges fast
 BEYOND_THE_FINEST = 100  # at a λ this far below what the finest feature can pay, it is fitted to 1%
 
 
@@ -38,6 +41,22 @@ def component_range(flat_lam: float, pieces: int, order: int) -> tuple[float, fl
     """For one of two splines. They share the work, so neither needs its smallest λ, and each may be switched off."""
     low, high = spline_range(flat_lam, pieces, 0.7 * order)
     return low, 2 * high
+
+
+def smoothing_range(objective: Objective, pieces: int, order: int) -> tuple[float, float]:
+    """For a squared penalty on the last block of L. As in ridge, the largest singular value sets the upper end."""
+    assert objective.atoms
+    root = np.sqrt(objective.weights)
+    rows = blocks_of(objective.penalty)[-1].rows
+    u = np.zeros(objective.L.shape[0])
+    u[rows] = np.random.default_rng(0).normal(size=len(u[rows]))
+    for _ in range(POWER_STEPS):
+        u /= norm(u) or 1.0
+        measured = root * (objective.H @ objective.atoms.from_jumps(u))
+        pull = objective.Ht @ (root * objective.unpenalised.remove_from_atoms(measured[:, None])[:, 0])
+        u[rows] = objective.atoms.dictionary(pull[None])[0, rows]
+    high = 10 * norm(u) * objective.weight_unit or 1.0
+    return spline_range(high, pieces, 1.5 * order)
 
 
 def image_range(deviation: float) -> tuple[float, float]:

@@ -21,7 +21,7 @@ def _lab(name: str, kind: Any, x: Any, y: Any, lam: Any, blocking: bool, options
     first = problem.solve([control.value for control in controls.values()])
     grid, one, two = component_curves(first)
     drawn = problem.sampling.drawn
-    values = one + two if drawn is None else problem.y
+    values = one + two if drawn is None else drawn[1]
     for ax, title, shown in zip(screen.axes, ("s₁ + s₂", "s₁", "s₂"), (values, values - values.mean(), values)):
         frame_samples(ax, grid[[0, -1]], shown, dots=False).set(title=title, ylim=padded(shown, 0.4))
         ax.locator_params(axis="y", nbins=5)

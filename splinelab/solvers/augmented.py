@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from ..inputs import Array
 
-MAX_BANDWIDTH = 100  # splines of one variable need about 20. A mesh needs far more, but has no high differences
+MAX_BANDWIDTH = 100  # splines of one variable need about 15. A mesh needs far more, but has no high differences
 
 
 class AugmentedMatrix:
@@ -29,14 +29,15 @@ class AugmentedMatrix:
         matrix = sparse.block_array([[G, scaled.T], [scaled, None]], format="csr")
 
         # Renumber the unknowns so that those that meet in an equation are close together.
-        self._order = reverse_cuthill_mckee(matrix, symmetric_mode=True)
-        self._place = np.argsort(self._order)
         entries = matrix.tocoo()
+        orders = [_interleaved(L), reverse_cuthill_mckee(matrix, symmetric_mode=True)]
+        self._order = min(orders, key=lambda order: _bandwidth(entries, order))
+        self._place = np.argsort(self._order)
         self._columns = self._place[entries.col]
         self._offsets = self._place[entries.row] - self._columns
         self._values = entries.data
         self._size = G.shape[0]
-        self.bandwidth = int(np.abs(self._offsets).max())
+        self.bandwidth = _bandwidth(entries, self._order)
         self._factorised: Array | None = None
 
     def solve(self, d: Array, force: Array, stretch: Array) -> tuple[Array, Array]:
@@ -61,3 +62,15 @@ class AugmentedMatrix:
         self._factors, self._pivots, failure = lapack.dgbtrf(band, self.bandwidth, self.bandwidth, overwrite_ab=True)
         if failure:
             raise ArithmeticError("the augmented matrix is singular")
+
+
+def _interleaved(L: sparse.csr_array) -> Array:
+    """Keep the order of dc, and put each entry of dp amid the columns of its row. The best order if G is banded."""
+    used = L != 0
+    middles = used @ np.arange(L.shape[1]) / np.maximum(used.sum(axis=1), 1)
+    return np.argsort(np.concatenate([np.arange(L.shape[1]), middles]), kind="stable")
+
+
+def _bandwidth(entries: sparse.coo_array, order: Array) -> int:
+    place = np.argsort(order)
+    return int(np.abs(place[entries.row] - place[entries.col]).max())

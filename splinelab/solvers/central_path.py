@@ -18,6 +18,7 @@ The last rows of L may be true springs, which cost stiffness·(Lc)²/2. For thos
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,6 +47,7 @@ class Point:
     s: Array  # s₊ and s₋. Computing them from p would lose the digits of those that are nearly 0
     Lc: Array
     force: Array  # 2HᵀW(y − Hc) − Lᵀp
+    misfit: float
 
     @property
     def gap(self) -> float:
@@ -98,18 +100,23 @@ class CentralPath:
         c, p = self.objective.flat
         d = np.full(len(p), STIFF * len(self.objective.y) / self.objective.jump_size**2)
         for _ in range(FLATTENING_STEPS):
-            dc, dp = self._by_normal_equations(d, self._force(c, p), -(self.objective.L @ c))
+            force = self._force(self.objective.y - self.objective.H @ c, p)
+            dc, dp = self._by_normal_equations(d, force, -(self.objective.L @ c))
             c = c + dc
             p = p + dp
         return c, p
 
-    def follow(self, point: Point, until: float) -> Iterator[Point]:
-        """Take Newton steps until the relative gap is below `until`, or rounding leaves no step to take."""
+    def follow(self, point: Point, until: float, tol: float) -> Iterator[Point]:
+        """Take Newton steps until the relative gap is below `until`, or rounding leaves no step to take.
+
+        The normal equations are the faster, so they serve until their errors would spoil a proof to within `tol`.
+        """
         augmented = None
         for _ in range(MAX_STEPS):
             try:
-                following, accurate = self._newton_step(point, augmented)
-                if not accurate and augmented is None and self._augmented.bandwidth <= MAX_BANDWIDTH:
+                following, error = self._newton_step(point, augmented)
+                tolerable = TOLERABLE * max(point.gap, tol * self.value(following)) + self.objective.negligible(0.0)
+                if error > tolerable and augmented is None and self._augmented.bandwidth <= MAX_BANDWIDTH:
                     augmented = self._augmented
                     following, _ = self._newton_step(point, augmented)
             except ArithmeticError:
@@ -119,6 +126,10 @@ class CentralPath:
             if self.relative_gap(point) < until:
                 return
 
+    def value(self, point: Point) -> float:
+        """The objective, without the springs' share."""
+        return point.misfit + float(self.prices @ np.abs(point.Lc[: len(self.prices)]))
+
     def relative_gap(self, point: Point) -> float:
         """Measured against the penalty alone: at small λ the misfit would hide a penalty that is far too large."""
         penalty = float((point.x @ self.prices).sum())
@@ -127,21 +138,23 @@ class CentralPath:
 
     def jumps(self, point: Point) -> Array:
         """Lc, without the entries that are on their way to 0: those that are smaller than their slack."""
-        size = np.abs(point.Lc[: len(self.prices)])
+        rows = len(self.prices)
+        size = np.abs(point.Lc[:rows])
         slack = np.minimum(*point.s) / self.prices
-        jumps = point.Lc.copy()
-        jumps[: len(size)][size <= FOLD * self.jump_size + slack * size.mean()] = 0
-        return jumps
+        real = size > FOLD * self.jump_size + slack * size.mean()
+        spring_lengths = point.p[rows:] / self.springs  # for a stiff spring, Lc itself would be mostly rounding
+        return np.concatenate([np.where(real, point.Lc[:rows], 0), spring_lengths])
 
     def _point(self, c: Array, p: Array, x: Array, s: Array) -> Point:
-        return Point(c=c, p=p, x=x, s=s, Lc=self.objective.L @ c, force=self._force(c, p))
+        residual = self.objective.y - self.objective.H @ c
+        misfit = self.objective.total(residual**2)
+        return Point(c=c, p=p, x=x, s=s, Lc=self.objective.L @ c, force=self._force(residual, p), misfit=misfit)
 
-    def _force(self, c: Array, p: Array) -> Array:
-        objective = self.objective
-        return 2 * (objective.Ht @ objective.weighted(objective.y - objective.H @ c)) - objective.Lt @ p
+    def _force(self, residual: Array, p: Array) -> Array:
+        return 2 * (self.objective.Ht @ self.objective.weighted(residual)) - self.objective.Lt @ p
 
-    def _newton_step(self, point: Point, augmented: AugmentedMatrix | None) -> tuple[Point, bool]:
-        """The next point, and whether the linear system was solved well enough."""
+    def _newton_step(self, point: Point, augmented: AugmentedMatrix | None) -> tuple[Point, float]:
+        """The next point, and how much rounding in the linear system has added to its duality gap."""
         rows = len(self.prices)
         ratio = point.x / point.s
         d = np.concatenate([1 / (ratio[0] + ratio[1]), self.springs])
@@ -158,8 +171,14 @@ class CentralPath:
         t, (dx, ds, (dc, dp)) = mehrotra(point.x, point.s, direction, recentre=True)
         following = self._point(point.c + t * dc, point.p + t * dp, point.x + t * dx, point.s + t * ds)
         # The first equation is linear, so an exact step of length t leaves 1 − t of the force.
-        error = norm(following.force - (1 - t) * point.force) * norm(following.c)
-        return following, error <= TOLERABLE * point.gap + self.objective.negligible(0.0)
+        error = norm(following.force - (1 - t) * point.force)
+        return following, error * norm(np.maximum(np.abs(following.c), self._c_size))
+
+    @cached_property
+    def _c_size(self) -> float:
+        """Of a coefficient that moves a fitted value by as much as y varies."""
+        largest = np.abs(as_sparse(self.objective.H).data).max(initial=0) or 1.0
+        return np.sqrt(self.flat_misfit / self.objective.weights.sum()) / largest
 
     def _by_normal_equations(self, d: Array, force: Array, stretch: Array) -> tuple[Array, Array]:
         """The second equation gives dp = d·(L·dc − stretch). Put that into the first."""

@@ -17,7 +17,6 @@ from .objective import Objective, norm
 from .operators import as_sparse
 from .penalties import L1, SquaredNorm, blocks_of
 
-READY = 30  # times tol: at this relative gap, the jumps that are going to 0 can be told from the others
 RESTART_GAP = 1e-4  # a point at this gap is still far enough from the limits to head for a nearby problem's optimum
 SMALLEST_GAP = 1e-14  # rounding leaves nothing to gain below this
 NEARLY_FLAT = 0.02  # of the samples' total pull. No smaller λ has been seen to leave a surface flat
@@ -46,6 +45,7 @@ class InteriorPoint(Solver):
     """
 
     warm_up: int = 16  # iterations of ADMM. On a surface they cost as much as two Newton steps, and save four
+    depth: float = 30  # at a relative gap of depth·tol, the jumps that are going to 0 can be told from the others
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         wanted = central_path(objective, lam, floor=0.0)
@@ -55,7 +55,8 @@ class InteriorPoint(Solver):
             path = central_path(objective, lam, floor)
             floored = np.any(path.prices > wanted.prices) or np.any(path.springs > wanted.springs)
             restart = path.start(self.warm_up)
-            for point in path.follow(restart, FLOOR_GAP if floored else SMALLEST_GAP):
+            last_gap = min(FLOOR_GAP, self.depth * tol) if floored else SMALLEST_GAP
+            for point in path.follow(restart, last_gap, tol):
                 gap = path.relative_gap(point)
                 if gap > RESTART_GAP:
                     restart = point
@@ -64,7 +65,7 @@ class InteriorPoint(Solver):
                     c=point.c,
                     jumps=path.jumps(point),
                     dual=point.p,
-                    ready=gap <= READY * tol and point.gap <= tol * path.flat_misfit,
+                    ready=gap <= self.depth * tol and point.gap <= tol * path.flat_misfit,
                     memory=Restart(path=path, point=restart),
                 )
                 if floored and iterate.ready and not path.springs.size:

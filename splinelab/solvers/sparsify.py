@@ -51,7 +51,7 @@ class Tilted(Solver):
         for gap in ROUNDS:
             surcharge = tilt * (_smallness((objective.L @ latest.c)[:rows]) + jitter)
             path = replace(level, prices=level.prices * (1 + surcharge))
-            for point in path.follow(path.moved_here(restart), gap):
+            for point in path.follow(path.moved_here(restart), gap, tol):
                 latest = Iterate(method="sparsifying", c=point.c, jumps=path.jumps(point), dual=point.p, ready=False)
                 yield latest
             if gap == FINE_GAP and latest is not start:

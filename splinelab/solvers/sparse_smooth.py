@@ -1,0 +1,163 @@
+"""Two exact solvers for misfit + λ₁‖a‖₁ + λ₂‖u‖², where Lc = (a, u) lists a spline's jumps and a smooth part's bends.
+
+For point samples every matrix is banded, and the interior-point method takes time in proportion to the number of
+cells. For other measurements, and where rounding stops that method, the smooth part is eliminated to leave a LASSO.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..inputs import Array
+from .active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
+from .base import Chain, Solver
+from .central_path import FOLD
+from .interior_point import InteriorPoint
+from .iterate import Iterate
+from .knots import off_centre
+from .objective import Objective
+from .operators import Leading
+from .penalties import SquaredNorm, blocks_of
+from .sparsify import Tilted
+from .unpenalised import NEGLIGIBLE
+
+WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
+DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free
+AT_PRICE = 1 - 1e-5  # of its price: by then the multiplier of a real step is closer to it than this
+SMALLEST_RIDGE = 1e-17  # of the largest eigenvalue. It stands for λ₂ = 0, where the parts would not be unique
+
+
+def sparse_smooth_solver(x: Array, *, at_points: bool, rows: int, cells: int, order: int, most_knots: int) -> Solver:
+    """x is where the function is read, counted in cells. H has that many `rows`, and the sparse part that `order`."""
+    banded = InteriorKnots(x, order, most_knots)
+    if at_points and rows * 2 * cells > MAX_DICTIONARY:
+        return banded
+    check_dictionary(rows, 2 * cells)
+    return Chain(banded, SmoothEliminated(x)) if at_points else SmoothEliminated(x)
+
+
+@dataclass(frozen=True, eq=False)
+class InteriorKnots(Solver):
+    """The interior-point method, and then the few steps from the centre of the solution set to a vertex."""
+
+    x: Array  # where the samples lie, counted in cells
+    order: int  # of the sparse part
+    most_knots: int  # that a vertex can have
+
+    finds_vertex = True
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        for centre in InteriorPoint(warm_up=WARM_UP, depth=DEPTH).iterates(objective, lam, None, tol):
+            yield replace(centre, ready=False)
+            if not centre.ready:
+                continue
+            exact = self._with_exact_knots(objective, centre, centre)
+            if self._is_vertex(objective, exact):
+                yield exact
+                continue
+            for tilted in Tilted().iterates(objective, lam, centre, tol / 2):
+                if not tilted.ready:
+                    yield tilted
+                    continue
+                exact = self._with_exact_knots(objective, tilted, centre)
+                yield replace(exact, ready=_knot_count(objective, exact) <= self.most_knots)
+            return
+
+    def _is_vertex(self, objective: Objective, iterate: Iterate) -> bool:
+        """Solutions tie if there are more knots than the samples need, or if knots can slide through empty cells."""
+        knots = _knot_count(objective, iterate)
+        can_slide = self.order > 1 and knots > 1 and not self._occupied(objective).all()
+        return knots <= self.most_knots and not can_slide
+
+    def _occupied(self, objective: Objective) -> Array:
+        """For each cell, whether it holds a sample."""
+        cells = blocks_of(objective.penalty)[0].rows.stop + 1
+        occupied = np.zeros(cells, bool)
+        occupied[np.minimum(self.x.astype(int), cells - 1)] = True
+        return occupied
+
+    def _with_exact_knots(self, objective: Objective, found: Iterate, centre: Iterate) -> Iterate:
+        """The function that has no other jumps than those found. The proof is the centre's, whose prices are true."""
+        jumps = found.jumps.copy()
+        if self.order == 1:
+            nodes = blocks_of(objective.penalty)[0].rows
+            jumps[nodes] = self._gathered(objective, found)
+        pull = objective.loss.pull(objective.H @ centre.c, objective.y)
+        c = objective.from_dictionary(jumps)
+        return Iterate(method=centre.method, c=c, jumps=jumps, dual=centre.dual, pull=pull, steps=0)
+
+    def _gathered(self, objective: Objective, found: Iterate) -> Array:
+        """A step fits alike anywhere between two samples. The centre spreads it over that gap; put it in the middle."""
+        sparse = blocks_of(objective.penalty)[0]
+        occupied = self._occupied(objective)
+        if occupied.all():
+            return found.jumps[sparse.rows]
+        gap = np.cumsum(occupied)[:-1]  # of each node: the number of occupied cells to its left
+        starts = np.flatnonzero(np.diff(gap, prepend=-1))
+        middles = np.lexsort([off_centre(self.x, len(occupied)), gap])[starts]
+        totals = np.add.reduceat((objective.L @ found.c)[sparse.rows], starts)
+        # Spread over a long gap, a real step can be too small to count at any one node. Its multiplier gives it away.
+        counted = np.logical_or.reduceat(found.jumps[sparse.rows] != 0, starts)
+        at_price = np.abs(found.dual[middles]) > AT_PRICE * sparse.price
+        kept = counted | (at_price & (np.abs(totals) > FOLD))
+        gathered = np.zeros(len(gap))
+        gathered[middles[kept]] = totals[kept]
+        return gathered
+
+
+def _knot_count(objective: Objective, iterate: Iterate) -> int:
+    return int(np.count_nonzero(iterate.jumps[blocks_of(objective.penalty)[0].rows]))
+
+
+@dataclass(frozen=True, eq=False)
+class SmoothEliminated(Solver):
+    """With dense dictionaries the objective is ‖Aa + Bu − b‖² + λ₁‖a‖₁ + λ₂‖u‖². Let B = U·diag(σ)·Vᵀ.
+
+    For any a, the best u is the ridge regression V·diag(σ/(σ² + λ₂))·Uᵀ(b − Aa). Putting it back leaves the LASSO
+
+        ‖S(Aa − b)‖² + λ₁‖a‖₁,    where S shrinks each column of U by √(λ₂/(σ² + λ₂)) and leaves the rest alone.
+    """
+
+    x: Array  # where the function is read, counted in cells
+
+    finds_vertex = True
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        sparse, smooth = blocks_of(objective.penalty)
+        assert isinstance(smooth.penalty, SquaredNorm)
+        both, b = objective.dictionary
+        A = both[:, sparse.rows]
+        U, sigma, Vt = objective.remember("smooth SVD", lambda: _thin_svd(both[:, smooth.rows]))  # serves every λ₂
+        wanted = lam * smooth.price * smooth.penalty.factor
+        ridge = max(wanted, SMALLEST_RIDGE * sigma.max(initial=0) ** 2)
+        removed = 1 - np.sqrt(ridge / (sigma**2 + ridge))
+
+        free = objective.unpenalised.Q[objective.weights > 0]
+
+        def S(v: Array) -> Array:
+            v = v - (U * removed) @ (U.T @ v)
+            return v - free @ (free.T @ v)  # only rounding is left along the free functions, but knots would fit it
+
+        nodes = A.shape[1]
+        lasso = Objective(S(A), S(b), Leading((nodes, nodes)))
+        for step in ActiveSet(dislike=off_centre(self.x, nodes + 1)).iterates(lasso, lam * sparse.price, None, tol):
+            assert step.pull is not None
+            u = (sigma / (sigma**2 + ridge) * (U.T @ (b - A @ step.jumps))) @ Vt
+            jumps = np.concatenate([step.jumps, u])
+            yield Iterate(
+                method=step.method,
+                c=objective.from_dictionary(jumps),
+                jumps=jumps,
+                dual=np.concatenate([step.dual, 2 * ridge * u]),
+                pull=objective.pull_of(S(step.pull / 2)),
+                ready=step.ready,
+                balanced=True,
+            )
+
+
+def _thin_svd(B: Array) -> tuple[Array, Array, Array]:
+    """Without the directions that are only rounding."""
+    U, sigma, Vt = np.linalg.svd(B, full_matrices=False)
+    real = sigma > NEGLIGIBLE * sigma[0]
+    return U[:, real], sigma[real], Vt[real]
