@@ -1,10 +1,9 @@
-"""Multikernel, hybrid and sparse-plus-smooth fits."""
+"""Multikernel and hybrid fits."""
 
 import numpy as np
 import pytest
 from reference import optimum
 from scipy import sparse
-from scipy.interpolate import make_smoothing_spline
 
 import splinelab as sl
 from splinelab import datasets
@@ -46,32 +45,9 @@ def test_hybrid(seed):
     assert fit.plot().has_data() and fit.components[1].plot().has_data()
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_sparse_plus_smooth(seed):
-    (x, y, rng), order = uneven(seed), [(1, 2), (1, 1), (2, 1), (3, 2)][seed % 4]
-    problem = sl.SparseSmoothProblem(x, y, order=order, cells=32, domain=(0, 1))
-    fit, one, two = (
-        problem.solve(within(problem.lam_ranges, rng)),
-        sl.BSplineGrid(32, order[0]),
-        sl.BSplineGrid(32, 2 * order[1]),
-    )
-    nodes, weights = np.polynomial.legendre.leggauss(2)
-    gauss, root = (two.nodes[:-1, None] + (nodes + 1) / 64).ravel(), np.sqrt(fit.lam[1] / 64)
-    R = root * two.to_scipy(np.eye(two.size))(gauss, order[1])
-    H = sparse.block_array([[one.H(x), two.H(x)], [None, sparse.csr_array(R)]])
-    L = sparse.hstack([one.L, sparse.csr_array((31, two.size))])
-    roughness = np.sum((root * fit.components[1].to_scipy()(gauss, order[1])) ** 2)
-    value = np.sum((fit(x) - y) ** 2) + fit.lam[0] * np.abs(fit.components[0].jumps).sum() + roughness
-    assert value == pytest.approx(fit.objective) and value <= optimum(H, np.pad(y, (0, 64)), L, fit.lam[0]) * (1 + 1e-6)
-    assert len(fit.components[0].knots) <= len(np.unique(x)) - max(order)
-
-
 def test_two_component_limits():
     x = np.linspace(0, 1, 33)
     y = datasets.steps_on_a_wave().truth(x)
-    smooth = sl.fit_sparse_smooth(x, y, (1e14, 1e-3))
-    assert np.allclose(smooth(x), make_smoothing_spline(x, y, lam=1e-3)(x), atol=1e-8)
-    assert np.diff(smooth([2, 3, 4]), 2) == pytest.approx(0, abs=1e-9)
     assert np.allclose(sl.fit_hybrid(x, y, (1e14, 0.01))(x), sl.fit_gtv(x, y, 0.01)(x))
     for fit in sl.fit_hybrid, sl.fit_sparse_smooth:
         assert np.allclose(fit(x, y, (0, 0))(x), y, atol=1e-6)

@@ -99,3 +99,16 @@ def test_interleaved_solves_do_not_disturb_each_other():
 def test_bad_input(points, options, message):
     with pytest.raises(ValueError, match=message):
         sl.fit_htv(points, VALUES[: len(points)], 0.1, **options)
+
+
+@pytest.mark.parametrize("lam", [0, 1e-12])
+@pytest.mark.parametrize("noise", [0, 1e-6, 1e-3, 0.1])
+@pytest.mark.parametrize("kind", ["repeats", "more samples than vertices"])
+def test_a_vanishing_lam_gives_least_squares(kind, noise, lam):
+    rng = np.random.default_rng(0)
+    points = np.tile(POINTS[:40], (2, 1)) if kind == "repeats" else rng.uniform(-0.25, 0.25, (1500, 2))
+    values = np.abs(points[:, 1]) + noise * rng.normal(size=len(points))
+    fit = sl.fit_htv(points, values, lam, mesh=SMALL)
+    H = SMALL.H(points).toarray()
+    least = np.sum((H @ np.linalg.lstsq(H, values)[0] - values) ** 2)
+    assert fit.converged and np.sum((fit(points) - values) ** 2) == pytest.approx(least, rel=1e-6, abs=1e-12)

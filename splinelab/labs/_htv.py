@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..models import HTVProblem, SurfaceFit
@@ -19,12 +20,20 @@ from ._screen import Screen
 
 
 def htv(
-    points: Any = None, values: Any = None, lam: float | None = None, *, blocking: bool = False, **options: Any
+    points: ArrayLike | None = None,
+    values: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    blocking: bool = False,
+    **options: Any,
 ) -> Lab:
     """ADMM on the problem of fit_htv(points, values, lam, **options), then its exact, sparsified solution."""
-    data = (points, values) if given(points=points, values=values) else datasets.planes()[:2]
-    problem = HTVProblem(*data, **options)
-    mesh, lam = problem.mesh, problem.typical_lam if lam is None else lam
+    if not given(points=points, values=values):
+        points, values, _ = datasets.planes()
+    assert points is not None and values is not None
+    problem = HTVProblem(points, values, **options)
+    mesh = problem.mesh
+    lam = problem.typical_lam if lam is None else lam
     controls = {"lam": log_slider("λ", *problem.lam_range, lam, width=500), "rho": rho_slider()}
     over = problem.points if mesh.boundary == "free" else mesh.vertices
     sample = problem.solve(controls["lam"].value, **problem.quick)
@@ -32,7 +41,8 @@ def htv(
 
     screen = Screen(1.35, 1, 1, 0.7)
     relief = ReliefPanel(screen, screen.axes[0], mesh, over, padded(problem.y))
-    top, (above, creases) = TopView(mesh, over, 190), screen.axes[1:3]
+    top = TopView(mesh, over, 190)
+    above, creases = screen.axes[1:3]
     facets = screen.moving(
         above.imshow(np.zeros((2, 2, 3)), origin="lower", extent=top.extent, interpolation="nearest")
     )

@@ -106,7 +106,7 @@ class CentralPath:
             p = p + dp
         return c, p
 
-    def follow(self, point: Point, until: float, tol: float) -> Iterator[Point]:
+    def follow(self, point: Point, until: float, tol: float = 1e-6) -> Iterator[Point]:
         """Take Newton steps until the relative gap is below `until`, or rounding leaves no step to take.
 
         The normal equations are the faster, so they serve until their errors would spoil a proof to within `tol`.
