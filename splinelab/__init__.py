@@ -3,7 +3,6 @@
 from importlib import import_module
 from types import ModuleType
 
-from . import solvers
 from .complexity import htv
 from .core import ConvergenceWarning, Fit, Problem, cross_validate
 from .inputs.pictures import psnr

@@ -17,22 +17,23 @@ from .objective import Objective
 from .operators import as_sparse
 from .pieces import Pieces
 
-# The two take about as long when knots × N² = EVEN_KNOTS + EVEN_SHARE × cells.
+# The two take about as long when knots × N² = EVEN_KNOTS + EVEN_SHARE × cells + samples/EVEN_SAMPLES.
 EVEN_KNOTS = 110
 EVEN_SHARE = 0.2
+EVEN_SAMPLES = 100
 KNOT_COST = 0.3  # price × jump for a large knot, when y has size 1: about what one sample can gain
 WARM_UP = 4  # iterations of ADMM, which halve the number of Newton steps
 GUESS_GAP = 1e-7  # at this relative gap nearly every knot has been found
 
 
-def crowding_price(search: KnotSearch) -> float:
+def crowding_price(search: KnotSearch, samples: int) -> float:
     """The price below which the last spline of the sum has so many knots that a guess saves time.
 
     Fit a spline with that many knots, evenly spaced and free. Below the pull that is left in a typical piece, it
     needs more.
     """
     order, cells = search.moments.of_values.shape
-    count = int(EVEN_KNOTS + EVEN_SHARE * cells) // order**2
+    count = int(EVEN_KNOTS + EVEN_SHARE * cells + samples / EVEN_SAMPLES) // order**2
     if order == 1 or count >= cells:  # steps never need to move, so the search is always quick
         return 0.0
     pieces = Pieces(search.moments, starts=np.arange(count) * cells // count)

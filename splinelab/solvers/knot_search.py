@@ -14,7 +14,7 @@ import numpy as np
 from scipy.ndimage import minimum_filter1d
 
 from ..inputs import Array
-from .pieces import Moments, Pieces
+from .pieces import LIFT, Moments, Pieces
 
 JITTER = 1e-9  # prices differ from node to node by this much, so that no two sets of knots tie
 OFFENCE = 1 + 2 * JITTER  # a pull this many times its price is more than jitter and rounding
@@ -46,6 +46,7 @@ class KnotSearch:
     degrees: Array  # of each spline of the sum: the power of x whose coefficient may jump
     prices: Array  # a column, with a row for each spline
     allowed: Array  # a row for each spline: the cells that may start with a knot
+    lift: float = LIFT
 
     def rounds(self, jumps: Array) -> Iterator[tuple[Candidate, Array]]:
         """From these jumps, yield ever better splines, each with its pull at every node."""
@@ -54,7 +55,7 @@ class KnotSearch:
         seen = set()
         for _ in range(MAX_ROUNDS):
             starts = np.append(0, np.flatnonzero(signs.any(axis=0)))
-            pieces = Pieces(self.moments, starts)
+            pieces = Pieces(self.moments, starts, self.lift)
             for reach in pieces.order, 4 * pieces.order, len(starts):  # from quick to sure
                 spline = self._settle(pieces, signs[:, starts], jumps[:, starts], reach)
                 if (value := self._value(spline)) < lowest:

@@ -4,7 +4,7 @@ knot_search.py finds the knots, and pieces.py fits the polynomials between them.
 the objective. This file translates for them, and deals with what rounding does at a tiny λ.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import factorial
 from typing import Protocol
@@ -26,7 +26,8 @@ SOLVABLE_PRICE = 1e-10  # below it, the linear systems of the first guess are si
 VANISHING = 1e-3  # a jump that a lower price shrinks by this factor was there only for the price's sake
 TIE_BREAK = 0.3  # of a cell. It parts two nodes that are equally near the middle of a gap
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
-REFINEMENTS = 2
+REFINEMENTS = 2  # each gains as many digits as the first solve had
+STRONGER_LIFT = 100
 FEW = 25_000  # samples × atoms. Up to here the dense active set is the faster
 
 
@@ -88,11 +89,19 @@ class Knots(Solver):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the knot method", L1)
         search = self._search(objective, lam)
-        jumps = self._first_jumps(objective, search, start)
-
         gap = self.space.cells / np.count_nonzero(search.moments.of_weights[0])  # between samples, in cells
-        visible = np.maximum(search.prices, VISIBLE_PRICE * gap ** search.degrees[:, None])
-        for count, (spline, pull) in enumerate(replace(search, prices=visible).rounds(jumps), 1):
+        visible = VISIBLE_PRICE * gap ** search.degrees[:, None]
+        jumps = yield from self._solve(objective, search, self._first_jumps(objective, search, start), visible)
+        if np.all(search.prices > STRONGER_LIFT**2 * visible):
+            # Rounding may have turned away a knot that the samples can barely tell from the others. Drown it.
+            yield from self._solve(objective, replace(search, lift=STRONGER_LIFT * search.lift), jumps, visible)
+
+    def _solve(
+        self, objective: Objective, search: KnotSearch, jumps: Array, visible: Array
+    ) -> Generator[Iterate, None, Array]:
+        """Search from these jumps, and then refine for as long as the caller asks. Returns the jumps that it found."""
+        searchable = replace(search, prices=np.maximum(search.prices, visible))
+        for count, (spline, pull) in enumerate(searchable.rounds(jumps), 1):
             if count % REPORT_EVERY == 0:
                 yield replace(self._iterate(spline, pull), ready=False, steps=REPORT_EVERY)
         if np.any(search.prices < visible):
@@ -100,10 +109,10 @@ class Knots(Solver):
             pull = search.pull(spline)
         best = replace(self._iterate(spline, pull), steps=count % REPORT_EVERY)
         yield best
-
         for _ in range(REFINEMENTS):
             best = self._refined(objective, search, spline, best)
             yield best
+        return spline.on_grid(spline.jumps)
 
     @property
     def _jump_unit(self) -> Array:
@@ -122,7 +131,7 @@ class Knots(Solver):
         )
 
     def _first_jumps(self, objective: Objective, search: KnotSearch, start: Iterate | None) -> Array:
-        if search.prices[-1] < objective.remember("crowding price", lambda: crowding_price(search)):
+        if search.prices[-1] < objective.remember("crowding price", lambda: crowding_price(search, len(self.x))):
             prices = 2 * np.maximum(search.prices, SOLVABLE_PRICE) / self._jump_unit
             sizes = [self.space.cells + order - 1 for order in self.space.orders]
             return self._in_cells(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))

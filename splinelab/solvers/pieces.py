@@ -25,7 +25,7 @@ from scipy.linalg import lapack
 from ..inputs import Array
 
 # Jumps that no sample can see make the matrix singular. These two make them huge instead, with a meaningful sign.
-LIFTS = 1e-15, 1e-11, 1e-7  # of G's diagonal. The first that works is used
+LIFT = 1e-15  # of G's diagonal
 SLACK = 1e-25  # a priced jump pulls back by this times its size
 
 
@@ -68,7 +68,8 @@ class Moments:
 class Pieces:
     """The system above, for pieces that start at the nodes `starts`. The first of them is 0."""
 
-    def __init__(self, moments: Moments, starts: Array) -> None:
+    def __init__(self, moments: Moments, starts: Array, lift: float = LIFT) -> None:
+        self.lift = lift
         self.order, self.cells = moments.of_values.shape
         cells = self.cells
         self.starts = starts
@@ -95,7 +96,7 @@ class Pieces:
         padded[1:-1, :N] = np.where(priced.T, SLACK, 1.0)
         row_factors = as_strided(padded, (len(self.band), 3 * N + 1), (8, 8))
         right_side = np.concatenate([-forces / self.mu_unit, self.b]).T.ravel()
-        for lift in LIFTS:
+        for lift in self.lift * np.array([1, 1e4, 1e8]):  # the first all but always works
             band = self.band * row_factors
             diagonal = band.reshape(-1, 2 * N, 3 * N + 1)[:, :, 2 * N]
             diagonal[:, :N] = np.where(priced.T, -1.0, 0.0)
