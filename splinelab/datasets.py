@@ -1,5 +1,6 @@
 """The course's data. Each set is seeded or ships with matplotlib, so nothing is downloaded."""
 
+import gzip
 import zlib
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,6 +22,13 @@ class Dataset(NamedTuple):
 def student_seed(name: str) -> int:
     """A seed for homework data that is the same on every machine. Case and spacing do not matter."""
     return zlib.crc32(" ".join(str(name).casefold().split()).encode())
+
+
+def _sample_file(name: str) -> str:
+    """The path of a file in matplotlib's sample data."""
+    from matplotlib.cbook import get_sample_data
+
+    return get_sample_data(name, asfileobj=False)
 
 
 def _noisy(x: Array, truth: Callable[[Array], Array], noise: float, rng: np.random.Generator) -> Dataset:
@@ -77,10 +85,8 @@ def steps_on_a_wave(samples: int = 120, noise: float = 0.05, seed: int = 0) -> D
 
 def share_price() -> tuple[Array, Array]:
     """Dates, and Google's closing price in dollars, from 2004 to 2008 (matplotlib's sample data)."""
-    from matplotlib.cbook import get_sample_data
-
-    with get_sample_data("goog.npz") as archive:  # type: ignore[union-attr]
-        prices = archive["price_data"]  # type: ignore[index]
+    with np.load(_sample_file("goog.npz")) as archive:
+        prices = archive["price_data"]
     return prices["date"], prices["close"]
 
 
@@ -187,10 +193,8 @@ def dome() -> Dataset:
 
 def terrain(samples: int = 1500, seed: int = 0) -> Dataset:
     """Spot heights in a 6 km square at the Jacksboro fault, Tennessee, all in metres (matplotlib's sample data)."""
-    from matplotlib.cbook import get_sample_data
-
-    with get_sample_data("jacksboro_fault_dem.npz") as model:  # type: ignore[union-attr]
-        heights = model["elevation"][::-1][100:, 150:].astype(float)  # type: ignore[index]
+    with np.load(_sample_file("jacksboro_fault_dem.npz")) as model:
+        heights = model["elevation"][::-1][100:, 150:].astype(float)
     north, east = np.arange(len(heights)) * 92.5, np.arange(heights.shape[1]) * 74.5  # 3 seconds of arc there
     truth = RegularGridInterpolator((east, north), heights.T)
     rng = np.random.default_rng(seed)
@@ -199,18 +203,15 @@ def terrain(samples: int = 1500, seed: int = 0) -> Dataset:
 
 def portrait(colour: bool = False) -> Array:
     """Grace Hopper, 512 × 512, from 0 to 1: the top of a US Navy photograph in matplotlib's sample data."""
-    from matplotlib.cbook import get_sample_data
     from PIL import Image
 
-    with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as photograph:
+    with Image.open(_sample_file("grace_hopper.jpg")) as photograph:
         return np.asarray(photograph.convert("RGB" if colour else "L"))[:512] / 255
 
 
 def mri() -> Array:
     """A 256 × 256 slice through a head, from 0 to 1 (matplotlib's sample data)."""
-    from matplotlib.cbook import get_sample_data
-
-    with get_sample_data("s1045.ima.gz") as scan:  # type: ignore[union-attr]
+    with gzip.open(_sample_file("s1045.ima.gz")) as scan:
         levels = np.frombuffer(scan.read(), ">u2").reshape(256, 256)
     return levels / levels.max()
 

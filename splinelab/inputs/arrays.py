@@ -1,7 +1,7 @@
 """Turn what callers pass into clean arrays, or say what is wrong with it."""
 
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Sized
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ Array = NDArray[Any]
 
 
 def unwrap(name: str, value: Any) -> Array:
+    """An array of any dtype, from whatever NumPy or torch can convert."""
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; drop those samples first")
     if hasattr(value, "detach"):  # a torch tensor, which may be on a GPU or carry a gradient
@@ -85,7 +86,7 @@ def weighted_samples(weights: ArrayLike | None, **columns: Any) -> tuple[Any, ..
     return factors[factors > 0], *(array[factors > 0] for array in arrays.values())
 
 
-def as_number(name: str, value: Any, *, positive: bool = False) -> float:
+def as_number(name: str, value: ArrayLike, *, positive: bool = False) -> float:
     """One finite number that is at least 0, or above 0 if `positive`."""
     array = as_floats(name, value)
     if array.size != 1:
@@ -96,25 +97,26 @@ def as_number(name: str, value: Any, *, positive: bool = False) -> float:
     return number
 
 
-def as_pair(name: str, value: Any) -> tuple[float, float]:
+def as_pair(name: str, value: ArrayLike) -> tuple[float, float]:
     if np.shape(value) != (2,):
         raise ValueError(f"{name} must be a pair, one for each component, got {value!r}")
-    return as_number(name, value[0]), as_number(name, value[1])
+    first, second = unwrap(name, value)
+    return as_number(name, first), as_number(name, second)
 
 
-def as_count(name: str, value: Any, low: int, high: float = np.inf) -> int:
+def as_count(name: str, value: object, low: int, high: float = np.inf) -> int:
     if not (isinstance(value, numbers.Real) and float(value).is_integer() and low <= float(value) <= high):
         limits = f"of at least {low}" if high == np.inf else f"from {low} to {high:,}"
         raise ValueError(f"{name} must be an integer {limits}, got {value!r}")
     return int(float(value))
 
 
-def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")
 
 
-def check_lengths(**arrays: Any) -> None:
+def check_lengths(**arrays: Sized) -> None:
     lengths = [len(array) for array in arrays.values()]
     if len(set(lengths)) > 1:
         got = " and ".join(map(str, lengths))

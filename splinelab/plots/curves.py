@@ -1,24 +1,26 @@
 """Linear models, functions of one variable, and closed curves."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 
 from ..inputs import Array
+from .protocols import ClosedCurve, FittedValues, Graph, KernelSum, LinearModel, SplineGraph, SplineSum
 from .style import BLUE, GREEN, GREY, ORANGE, padded, panels
 
 
-def plot_coefficients(fit: Any, ax: Any = None) -> Any:
+def plot_coefficients(fit: LinearModel, ax: Axes | None = None) -> Axes:
     ax = ax or panels()
     ax.bar(np.arange(1, len(fit.coef) + 1), fit.coef, color=BLUE)
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.xaxis.get_major_locator().set_params(integer=True)
+    ax.locator_params("x", integer=True)
     ax.set(xlabel="feature", ylabel="coefficient", title=f"λ = {fit.lam:.3g}")
     return ax
 
 
-def plot_path(fits: Sequence[Any], ax: Any = None, color: str = BLUE) -> Any:
+def plot_path(fits: Sequence[LinearModel], ax: Axes | None = None, color: str = BLUE) -> Axes:
     """Each coefficient of a linear model against λ."""
     ax = ax or panels()
     ax.semilogx([fit.lam for fit in fits], [fit.coef for fit in fits], color=color, linewidth=1)
@@ -26,7 +28,7 @@ def plot_path(fits: Sequence[Any], ax: Any = None, color: str = BLUE) -> Any:
     return ax
 
 
-def plot_scores(scores: dict[str, float], ax: Any = None, label: str = "", digits: str = "{:.3g}") -> Any:
+def plot_scores(scores: dict[str, float], ax: Axes | None = None, label: str = "", digits: str = "{:.3g}") -> Axes:
     """One labelled bar for each method."""
     ax = ax or panels(height=0.8 + 0.35 * len(scores))
     ax.bar_label(ax.barh(list(scores), list(scores.values()), color=BLUE), fmt=digits, padding=3)
@@ -35,22 +37,23 @@ def plot_scores(scores: dict[str, float], ax: Any = None, label: str = "", digit
     return ax
 
 
-def _drawing_offsets(spline: Any) -> Array:
+def _drawing_offsets(spline: SplineGraph) -> Array:
     """They include both sides of every knot, so that corners and jumps are drawn true."""
-    (start, end), knots = spline.domain_offsets, spline.knot_offsets
+    start, end = spline.domain_offsets
+    knots = spline.knot_offsets
     return np.sort(np.concatenate([np.linspace(start, end, 400), knots - 1e-7 * (end - start), knots]))
 
 
-def spline_curve(spline: Any) -> tuple[Array, Array]:
+def spline_curve(spline: SplineGraph) -> tuple[Array, Array]:
     offsets = _drawing_offsets(spline)
     return spline.axis.positions(offsets), spline.at_offsets(offsets)
 
 
-def plot_samples(ax: Any, x: Array, y: Array) -> None:
+def plot_samples(ax: Axes, x: Array, y: Array) -> None:
     ax.plot(x, y, "o", color="black", markersize=float(np.clip(30 / np.sqrt(len(y)), 1, 4)), label="samples")
 
 
-def frame_samples(ax: Any, x: Array, y: Array, dots: bool = True) -> Any:
+def frame_samples(ax: Axes, x: Array, y: Array, dots: bool = True) -> Axes:
     """Fix the axes around the samples, as a lab must."""
     ax.plot(x[:1], y[:1], alpha=0)  # tells matplotlib whether x holds dates
     if dots:
@@ -61,7 +64,7 @@ def frame_samples(ax: Any, x: Array, y: Array, dots: bool = True) -> Any:
     return ax
 
 
-def plot_fitted(fit: Any, ax: Any = None) -> Any:
+def plot_fitted(fit: FittedValues, ax: Axes | None = None) -> Axes:
     """The samples and the model's values for them: along their sites if those are numbers, else in their order."""
     ax = ax or panels()
     along_sites = fit.sites.shape[1] == 1
@@ -73,39 +76,38 @@ def plot_fitted(fit: Any, ax: Any = None) -> Any:
     return ax
 
 
-def plot_spline(fit: Any, ax: Any = None) -> Any:
-    ax = _frame(ax, fit, fit)
+def plot_spline(fit: SplineGraph, ax: Axes | None = None) -> Axes:
+    ax = _frame(ax, fit, getattr(fit, "title", fit.complexity))  # one component of a fit has no λ to show
     ax.plot(*spline_curve(fit), color=BLUE, linewidth=2, label="fit")
     ax.plot(fit.knots, fit.at_offsets(fit.knot_offsets), "D", color=ORANGE, markersize=5, label="knots")
     return ax
 
 
-def label_dates(ax: Any) -> None:
-    from matplotlib.dates import ConciseDateFormatter
-
+def label_dates(ax: Axes) -> None:
     ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
 
 
-def _frame(ax: Any, fit: Any, spline: Any) -> Any:
+def _frame(ax: Axes | None, graph: Graph, title: str) -> Axes:
     """Axes with the samples, a title and labels."""
     ax = ax or panels()
-    if spline.samples is not None:
-        plot_samples(ax, spline.axis.positions(spline.samples[0]), spline.samples[1])
-    ax.set(xlabel="x", ylabel="y", title=getattr(fit, "title", fit.complexity))
-    if spline.axis.dated:
+    if graph.samples is not None:
+        plot_samples(ax, graph.axis.positions(graph.samples[0]), graph.samples[1])
+    ax.set(xlabel="x", ylabel="y", title=title)
+    if graph.axis.dated:
         label_dates(ax)
     return ax
 
 
-def component_curves(fit: Any) -> tuple[Array, Array, Array]:
+def component_curves(fit: SplineSum) -> tuple[Array, Array, Array]:
     """Points x that include both components' knots, and the two components there."""
     first, second = fit.components
     offsets = np.union1d(_drawing_offsets(first), _drawing_offsets(second))
     return first.axis.positions(offsets), first.at_offsets(offsets), second.at_offsets(offsets)
 
 
-def plot_components(fit: Any, ax: Any = None) -> Any:
-    ax, (x, first, second) = _frame(ax, fit, fit.components[0]), component_curves(fit)
+def plot_components(fit: SplineSum, ax: Axes | None = None) -> Axes:
+    ax = _frame(ax, fit.components[0], fit.title)
+    x, first, second = component_curves(fit)
     ax.plot(x, first + second, color=BLUE, linewidth=2, label="s₁ + s₂")
     ax.plot(x, first, "--", color=ORANGE, label="s₁")
     ax.plot(x, second, "-.", color=GREEN, label="s₂")
@@ -113,21 +115,22 @@ def plot_components(fit: Any, ax: Any = None) -> Any:
     return ax
 
 
-def plot_kernels(fit: Any, ax: Any = None) -> Any:
+def plot_kernels(fit: KernelSum, ax: Axes | None = None) -> Axes:
     """A multikernel fit, with each of its terms in a thin line."""
-    ax, offsets = _frame(ax, fit, fit), np.linspace(0, fit.samples[0].max(), 1500)
+    ax = _frame(ax, fit, fit.title)
+    offsets = np.linspace(0, fit.samples[0].max(), 1500)
     ax.plot(fit.axis.positions(offsets), fit.at_offsets(offsets), color=BLUE, linewidth=2, label="fit")
     for term in (fit.kernels(offsets) * fit.coef).T:
         ax.plot(fit.axis.positions(offsets), term + fit.intercept, color=ORANGE, linewidth=0.6, zorder=1)
     return ax
 
 
-def closed_curve(fit: Any) -> Array:
+def closed_curve(fit: ClosedCurve) -> Array:
     count = len(fit.points)
     return fit(np.union1d(np.linspace(0, count, 600), fit.knots)).T
 
 
-def plot_closed_curve(fit: Any, ax: Any = None) -> Any:
+def plot_closed_curve(fit: ClosedCurve, ax: Axes | None = None) -> Axes:
     """The first component's knots are diamonds, and the second's circles."""
     ax = ax or panels(height=4)
     ax.plot(*fit.points.T, ".", color=GREY, markersize=3)

@@ -1,16 +1,15 @@
 """Pictures of a surface as arrays of pixels. Their cost does not grow with the mesh, so they suit live labs."""
 
-from typing import Any
-
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from ..inputs import Array
+from ..spaces import Mesh
 
 WHITE, EARTH = np.array([(255, 255, 255), (232, 228, 220)], np.uint8)
 
 
-def typical_slope(mesh: Any, z: Array, points: Array) -> float:
+def typical_slope(mesh: Mesh, z: Array, points: Array) -> float:
     triangles, _ = mesh.find(points)
     return float(np.sqrt(np.mean(mesh.gradients(z)[triangles] ** 2))) or 1.0
 
@@ -21,7 +20,7 @@ def facet_colours(gradients: Array, slope: float) -> Array:
     return np.clip(165 + normals @ [[95, 95, 85], [85, 10, -105]], 0, 255).astype(np.uint8)
 
 
-def _triangles_under(mesh: Any, pixels: Array, points: Array) -> tuple[Array, Array]:
+def _triangles_under(mesh: Mesh, pixels: Array, points: Array) -> tuple[Array, Array]:
     """Like mesh.find, but −1 beyond the hull of the points, where the data say nothing."""
     triangles, weights = mesh.find(pixels)
     centre = points.mean(axis=0)
@@ -33,7 +32,7 @@ def _triangles_under(mesh: Any, pixels: Array, points: Array) -> tuple[Array, Ar
 class TopView:
     """The facets from above, over the hull of `points`."""
 
-    def __init__(self, mesh: Any, points: Array, pixels: int) -> None:
+    def __init__(self, mesh: Mesh, points: Array, pixels: int) -> None:
         low, high = points.min(axis=0), points.max(axis=0)
         self.extent = low[0], high[0], low[1], high[1]
         grid = np.stack(np.meshgrid(*np.linspace(low, high, pixels).T), axis=-1)
@@ -46,7 +45,7 @@ class TopView:
 class ReliefView:
     """The facets in 3-D, from the south-west, as a block of ground. Row 0 is the bottom of the picture."""
 
-    def __init__(self, mesh: Any, points: Array, limits: tuple[float, float], pixels: int) -> None:
+    def __init__(self, mesh: Mesh, points: Array, limits: tuple[float, float], pixels: int) -> None:
         self.limits, self.pixels = limits, pixels
         turn = np.array([[np.cos(0.5), np.sin(0.5)], [-np.sin(0.5), np.cos(0.5)]])
         seen = points @ turn

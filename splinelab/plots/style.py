@@ -12,13 +12,13 @@ BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", 
 def panels(columns: int = 1, rows: int = 1, height: float = 3.2, solid: tuple[int, ...] = (), **options: Any) -> Any:
     """The axes of a new pyplot figure, sized for a notebook and cycling through our colours.
 
-    The columns listed in `solid` get 3-D axes.
+    Like plt.subplots, it gives one Axes or an array of them. The columns listed in `solid` get 3-D axes.
     """
     import matplotlib.pyplot as plt
 
     size = min(6.5 + 2.5 * (columns - 1), 11), height * rows
     names = np.arange(rows * columns).reshape(rows, columns).astype(str)
-    projections: Any = {name: {"projection": "3d"} for name in names[:, list(solid)].flat}
+    projections = {name: {"projection": "3d"} for name in names[:, list(solid)].flat}
     figure, named = plt.subplot_mosaic(
         names.tolist(), figsize=size, layout="constrained", per_subplot_kw=projections, **options
     )

@@ -1,15 +1,18 @@
 """Meshes and the surfaces on them."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+from mpl_toolkits.mplot3d.axes3d import Axes3D
 
 from ..inputs import Array
+from ..spaces import Mesh
+from .protocols import Surface
 from .raster import TopView, facet_colours, typical_slope
 from .style import BLUE, GREY, ORANGE, panels, segments
 
 
-def _plane_axes(ax: Any) -> Any:
+def _plane_axes(ax: Axes | None) -> Axes:
     ax = ax or panels(height=4)
     ax.set(xlabel="x₁", ylabel="x₂")
     if ax.name != "3d":
@@ -17,25 +20,27 @@ def _plane_axes(ax: Any) -> Any:
     return ax
 
 
-def plot_mesh(mesh: Any, ax: Any = None) -> Any:
+def plot_mesh(mesh: Mesh, ax: Axes | None = None) -> Axes:
     ax = _plane_axes(ax)
     ax.triplot(*mesh.vertices.T, triangles=mesh.triangles, color=GREY, linewidth=0.5)
     return ax
 
 
-def plot_facets(mesh: Any, z: Array, ax: Any = None, over: Array | None = None, slope: float | None = None) -> Any:
+def plot_facets(
+    mesh: Mesh, z: Array, ax: Axes | None = None, over: Array | None = None, slope: float | None = None
+) -> Axes:
     """Colour each triangle by its normal: from above, or in 3-D on 3-D axes.
 
     `over` limits the picture to the hull of some points. Pictures with one `slope` share a colour scale.
     """
-    ax, over = _plane_axes(ax), mesh.vertices if over is None else over
+    ax = _plane_axes(ax)
+    over = mesh.vertices if over is None else over
     colours = facet_colours(mesh.gradients(z), slope or typical_slope(mesh, z, over))
     view = TopView(mesh, over, 500)
-    if ax.name == "3d":
-        from mpl_toolkits.mplot3d.art3d import Poly3DCollection
-
+    if isinstance(ax, Axes3D):
         shown = np.unique(view.triangles[view.triangles >= 0])
-        corners, shades = np.column_stack([mesh.vertices, z])[mesh.triangles[shown]], colours[shown] / 255
+        corners = np.column_stack([mesh.vertices, z])[mesh.triangles[shown]]
+        shades = colours[shown] / 255
         ax.add_collection3d(Poly3DCollection(corners, facecolors=shades, edgecolors=shades, linewidths=0.3))
         ax.auto_scale_xyz(*corners.T)
         ax.set_box_aspect((4, 4, 2.5), zoom=0.92)
@@ -45,7 +50,7 @@ def plot_facets(mesh: Any, z: Array, ax: Any = None, over: Array | None = None, 
     return ax
 
 
-def plot_surface(fit: Any, ax: Any = None) -> Any:
+def plot_surface(fit: Surface, ax: Axes | None = None) -> Axes:
     """The facets over the hull of the samples; far from them a fit means little."""
     points = fit.samples[0]
     ax = plot_facets(fit.mesh, fit.coefficients, ax, points if fit.mesh.boundary == "free" else None)
@@ -59,7 +64,7 @@ def fold_strokes(folds: Array) -> tuple[Array, Array]:
     return segments(*folds[:, :, 0].T), segments(*folds[:, :, 1].T)
 
 
-def plot_folds(fit: Any, ax: Any = None) -> Any:
+def plot_folds(fit: Surface, ax: Axes | None = None) -> Axes:
     """Valleys in thin blue, ridges in thick orange."""
     ax = _plane_axes(ax)
     ax.plot(*fold_strokes(fit.folds[fit.jumps > 0]), color=BLUE, linewidth=0.8, label="valley")

@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import nbformat
+from nbformat import NotebookNode
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def _read(chapter: Path, student: bool) -> Any:
+def _read(chapter: Path, student: bool) -> NotebookNode:
     book = nbformat.read(chapter, 4)
     book.cells = [cell for cell in book.cells if not (student and "solution" in cell.metadata.get("tags", []))]
     return book
@@ -25,7 +25,7 @@ def write_notebooks(chapters: list[Path], folder: Path, student: bool) -> int:
     return len(new)
 
 
-def _needs_a_kernel(output: Any) -> bool:
+def _needs_a_kernel(output: NotebookNode) -> bool:
     """A widget, unless it brings its own picture."""
     kinds = output.get("data", {})
     return WIDGET in kinds and "image/png" not in kinds

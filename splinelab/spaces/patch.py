@@ -28,12 +28,12 @@ class HexPatch(Mesh):
         return self.rows * self.columns
 
     @cached_property
-    def vertices(self) -> Array:  # type: ignore[override]
+    def vertices(self) -> Array:
         row, column = np.divmod(np.arange(len(self)), self.columns)
         return self.corner + self.spacing * np.column_stack([column + row % 2 / 2, RISE * row])
 
     @cached_property
-    def triangles(self) -> Array:  # type: ignore[override]
+    def triangles(self) -> Array:
         """Strip by strip, from the left. Corners come in the order that `in_cell` expects."""
         n, cells = self.columns, np.arange(self.columns - 1, dtype=np.int32)[:, None]
         strips = np.array([[0, 1, n, n + 1, n, 1], [n + 1, n, 0, 0, 1, n + 1]], np.int32)

@@ -40,7 +40,7 @@ class Sampling:
             weights, points, y = weighted_samples(weights, x=x, y=y)
             gaps = self._read_points(points, domain)
             self.y = as_vector("y", y)
-            check_lengths(x=self.points, y=self.y)
+            check_lengths(x=self.sites, y=self.y)
             self.weights = as_weights(weights, len(self.y))
         # A multiple of the number of gaps, so that evenly spaced samples sit on nodes.
         doublings = max(math.ceil(math.log2(FEWEST_CELLS / gaps)), 0)
