@@ -9,9 +9,11 @@ from .inputs import Array, as_floats
 
 CELLS = 12  # to each side of a tile
 TILES = 32  # to each side of the domain, when we know nothing of the function's detail
-MAX_POINTS = 12_000_000
+MAX_POINTS = 12_000_000  # a function that has not settled by then is refused
+ROUNDING = 1e-14  # the relative error of a value, with room for the sums inside a model
 SETTLED = 3e-3  # the error falls fourfold with each halving, so a change of this size leaves about 0.1%
 CREASED = 0.05  # a rise of this size in the squared Hessian's integral means a crease, or detail that is unresolved
+NORM, SQUARE, NOISE = range(3)  # the rows of `_integrals`
 QUARTERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 
@@ -32,7 +34,7 @@ def _integrals(function: Callable[[Array], Array], corners: Array, size: Array, 
     spread = np.hypot(xx - yy, 2 * xy)
     norms = np.linalg.norm([xx + yy + spread, xx + yy - spread], p, axis=0) / 2
     squares = (xx**2 + yy**2 + 2 * xy**2) / step.prod()
-    rounding = 1e-14 * np.abs(f[:, 1:-1, 1:-1]) * step.max() / step.min()
+    rounding = ROUNDING * np.abs(f[:, 1:-1, 1:-1]) * step.max() / step.min()
     return np.sum([norms, squares, rounding], axis=(2, 3))
 
 
@@ -47,24 +49,26 @@ def quadrature(
     extent = box[:, 1] - box[:, 0]
     count = TILES if detail is None else max(math.ceil(extent.max() / (CELLS * detail / 2)), 2)
     size = extent / count
-    _check_budget(spent := count**2)
+    spent = count**2
+    _check_budget(spent)
     corners = box[:, 0] + size * np.indices((count, count)).reshape(2, -1).T
     coarse = _integrals(function, corners, size, p)
     totals = coarse.sum(axis=1)
-    yield float(totals[0])
+    yield float(totals[NORM])
 
-    while len(corners) and totals[0] > totals[2]:
-        _check_budget(spent := spent + 4 * len(corners))
+    while len(corners) and totals[NORM] > totals[NOISE]:
+        spent += 4 * len(corners)
+        _check_budget(spent)
         size = size / 2
         quarters = corners[:, None] + size * QUARTERS
         fine = _integrals(function, quarters.reshape(-1, 2), size, p).reshape(3, -1, 4)
         change = fine.sum(axis=2) - coarse
         totals = totals + change.sum(axis=1)
-        yield float(totals[0])
+        yield float(totals[NORM])
 
         allowance = np.maximum(coarse, totals[:, None] / len(corners))  # a tile's own size, or its share of the whole
-        unsettled = (np.abs(change[0]) > SETTLED * allowance[0]) | (change[1] > CREASED * allowance[1])
-        if np.abs(change[0]).sum() <= SETTLED * totals[0] and change[1].sum() <= CREASED * totals[1]:
+        unsettled = (np.abs(change[NORM]) > SETTLED * allowance[NORM]) | (change[SQUARE] > CREASED * allowance[SQUARE])
+        if np.abs(change[NORM]).sum() <= SETTLED * totals[NORM] and change[SQUARE].sum() <= CREASED * totals[SQUARE]:
             return
         corners = quarters[unsettled].reshape(-1, 2)
         coarse = fine[:, unsettled].reshape(3, -1)

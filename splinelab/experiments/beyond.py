@@ -3,87 +3,157 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 
 from .. import datasets, nn
 from ..complexity import htv
 from ..inputs import Array
 from ..inputs.pictures import psnr
-from ..models import HTVProblem, ImageProblem, grow_mesh
+from ..models import HTVProblem, ImageProblem, SurfaceFit, grow_mesh
 from ..spaces import HexLattice, Mesh
 from ..spaces.patch import HexPatch
 
+T = TypeVar("T")
 
-def _timed(function: Callable[[], Any]) -> tuple[float, Any]:
+IMAGE_RATES = 0.003, 0.01, 0.03  # a network trains at each, and keeps the lowest objective
+IMAGE_NETWORK_LAM = 1e-6  # both λ are small: the pixels are clean, and the models have fewer parameters
+IMAGE_MESH_LAM = 1e-3
+IMAGE_STRETCH = 2  # the networks see the image on [−2, 2]²
+
+TEST_POINTS = 20_000
+TEST_SEED = 99  # not one that draws the samples
+TEST_QUANTILES = 0.03, 0.97  # meshes are judged away from the rim, where they would have to extrapolate
+
+ACTIVATION_LAMS = np.array([1e-5, 1e-4])
+ACTIVATION_STARTS = 6  # for each λ
+
+
+def _timed(function: Callable[[], T]) -> tuple[float, T]:
     start = time.perf_counter()
     result = function()
     return time.perf_counter() - start, result
 
 
-def sparsifiers(problem: HTVProblem, lam: float, simplex: bool) -> dict[str, tuple[float, int]]:
-    """The seconds and the folds of a whole fit, for each way of sparsifying."""
-    ways: dict[str, Any] = {"not sparsified": False, "tilted": True, **({"simplex": "simplex"} if simplex else {})}
-    runs = {name: _timed(partial(problem.solve, lam, sparsify=way)) for name, way in ways.items()}
-    return {name: (seconds, len(fit.folds)) for name, (seconds, fit) in runs.items()}
+# Can a fit be sparsified without the simplex?
+
+
+class Sparsified(NamedTuple):
+    seconds: float  # for the whole fit
+    folds: int
+
+
+def sparsifiers(problem: HTVProblem, lam: float, simplex: bool) -> dict[str, Sparsified]:
+    """Fit once with each way of sparsifying."""
+    ways: dict[str, bool | str] = {"not sparsified": False, "tilted": True}
+    if simplex:
+        ways["simplex"] = "simplex"
+    found = {}
+    for name, way in ways.items():
+        seconds, fit = _timed(partial(problem.solve, lam, sparsify=way))
+        found[name] = Sparsified(seconds=seconds, folds=len(fit.folds))
+    return found
 
 
 def image_problem(side: int) -> HTVProblem:
     """The noisy portrait's central side × side pixels, as samples on the lattice under them."""
-    crop = slice(256 - side // 2, 256 + side // 2)
-    noisy = datasets.with_noise(datasets.portrait()[crop, crop])
+    portrait = datasets.portrait()
+    middle = len(portrait) // 2
+    crop = slice(middle - side // 2, middle + side // 2)
+    noisy = datasets.with_noise(portrait[crop, crop])
     pixels = ImageProblem(noisy, device="cpu")
     return HTVProblem(pixels.centres, noisy.ravel(), mesh=HexPatch(*pixels.size, 1))
 
 
-def image_models(image: Array, width: int, epochs: int, seed: int) -> dict[str, tuple[Array, int, float, float, float]]:
-    """Fit a square image with about the same number of stored parameters each way, at the best of a few settings.
+# Is a network or a mesh the better model of an image?
 
-    Gives the picture, its parameters, its PSNR, the seconds for each setting, and its HTV.
-    """
-    points, values, square = datasets.square_grid(len(image)), image.ravel(), [(-1, 1), (-1, 1)]
-    level, spread, found = values.mean(), values.std(), {}
 
-    def stored(activation: str, width: int) -> int:
-        return sum(each.numel() for each in nn.network((2, width, width, 1), activation).parameters())
+class ImageModel(NamedTuple):
+    picture: Array
+    parameters: int  # as stored
+    psnr: float
+    seconds: float  # for each setting that was tried
+    htv: float
 
-    budget = stored("relu", width)
-    for name, activation in ("ReLU network", "relu"), ("spline network", "spline"):
-        hidden = [max(each for each in range(1, width + 1) if stored(activation, each) <= budget)] * 2
-        recipe: Any = {"hidden": hidden, "activation": activation, "task": "regression", "batch_size": 256}
-        runs = nn.Training(
-            2 * points, (values - level) / spread, 1e-6, rate=[0.003, 0.01, 0.03], seed=seed, epochs=epochs, **recipe
-        )
-        seconds, _ = _timed(lambda runs=runs: runs.run(progress=False))  # type: ignore[misc]
-        best = int(np.nanargmin(runs.objective()))
-        picture = level + spread * runs.outputs(2 * points)[best].reshape(image.shape)
-        measured = spread * htv(runs.network(best), 2 * np.array(square))
-        found[name] = picture, stored(activation, hidden[0]), psnr(picture, image), seconds / 3, measured
 
-    side = int(np.sqrt(budget))
-    ticks = np.linspace(-1, 1, side)
+def image_models(image: Array, width: int, epochs: int, seed: int) -> dict[str, ImageModel]:
+    """Fit a square image three ways, each with at most the parameters of a ReLU network with two layers of `width`."""
+    budget = _stored("relu", width)
+    spline_width = max(each for each in range(1, width + 1) if _stored("spline", each) <= budget)
+    return {
+        "HTV": _mesh_model(image, budget),
+        "ReLU network": _network_model(image, "relu", width, epochs, seed),
+        "spline network": _network_model(image, "spline", spline_width, epochs, seed),
+    }
+
+
+def _stored(activation: str, width: int) -> int:
+    return sum(each.numel() for each in nn.network((2, width, width, 1), activation).parameters())
+
+
+def _mesh_model(image: Array, budget: int) -> ImageModel:
+    points = datasets.square_grid(len(image))
+    ticks = np.linspace(-1, 1, int(np.sqrt(budget)))
     mesh = Mesh(np.stack(np.meshgrid(ticks, ticks), axis=-1).reshape(-1, 2))
-    seconds, fit = _timed(lambda: HTVProblem(points, values, mesh=mesh).solve(1e-3))
+    seconds, fit = _timed(lambda: HTVProblem(points, image.ravel(), mesh=mesh).solve(IMAGE_MESH_LAM))
     picture = fit(points).reshape(image.shape)
-    return {"HTV": (picture, len(mesh), psnr(picture, image), seconds, fit.htv), **found}
+    return ImageModel(picture=picture, parameters=len(mesh), psnr=psnr(picture, image), seconds=seconds, htv=fit.htv)
+
+
+def _network_model(image: Array, activation: str, width: int, epochs: int, seed: int) -> ImageModel:
+    points = IMAGE_STRETCH * datasets.square_grid(len(image))
+    square = IMAGE_STRETCH * np.array([(-1, 1), (-1, 1)])  # in the plane, stretching changes no HTV
+    values = image.ravel()
+    level = values.mean()
+    spread = values.std()
+    runs = nn.Training(
+        points,
+        (values - level) / spread,
+        IMAGE_NETWORK_LAM,
+        task="regression",
+        hidden=[width, width],
+        activation=activation,
+        rate=IMAGE_RATES,
+        batch_size=256,
+        epochs=epochs,
+        seed=seed,
+    )
+    seconds, _ = _timed(partial(runs.run, progress=False))
+    best = int(np.nanargmin(runs.objective()))
+    picture = level + spread * runs.outputs(points)[best].reshape(image.shape)
+    return ImageModel(
+        picture=picture,
+        parameters=_stored(activation, width),
+        psnr=psnr(picture, image),
+        seconds=seconds / len(IMAGE_RATES),
+        htv=spread * htv(runs.network(best), square),
+    )
+
+
+# Does a mesh that follows the data need fewer vertices than a lattice?
 
 
 def _pyramid_and_bump(points: Array) -> Array:
     x, y = points.T
-    return np.maximum(0.6 - np.maximum(np.abs(x), np.abs(y)), 0) + 0.4 * np.exp(
-        -((x - 0.7) ** 2 + (y - 0.7) ** 2) / 0.01
-    )
+    pyramid = np.maximum(0.6 - np.maximum(np.abs(x), np.abs(y)), 0)
+    bump = 0.4 * np.exp(-((x - 0.7) ** 2 + (y - 0.7) ** 2) / 0.01)
+    return pyramid + bump
 
 
 def mesh_problems(samples: int, seed: int) -> dict[str, tuple[datasets.Dataset, float]]:
     """Three surfaces, each with the smallest λ worth trying."""
+    noise = 0.003  # so little that the mesh limits the error
     rng = np.random.default_rng(seed)
     points = rng.uniform(-1, 1, (samples, 2))
-    bump = datasets.Dataset(points, _pyramid_and_bump(points) + 0.003 * rng.standard_normal(samples), _pyramid_and_bump)
-    planes, terrain = datasets.planes(samples, 0.003, seed), datasets.terrain(samples, seed)
-    return {"planes": (planes, 3e-4), "pyramid and bump": (bump, 3e-4), "terrain": (terrain, 0.5)}
+    values = _pyramid_and_bump(points) + noise * rng.standard_normal(samples)
+    return {
+        "planes": (datasets.planes(samples, noise, seed), 3e-4),
+        "pyramid and bump": (datasets.Dataset(points, values, _pyramid_and_bump), 3e-4),
+        "terrain": (datasets.terrain(samples, seed), 0.5),
+    }
 
 
 def meshes(data: datasets.Dataset, lams: ArrayLike, sizes: Sequence[int], seed: int) -> tuple[Array, Array, float]:
@@ -92,12 +162,12 @@ def meshes(data: datasets.Dataset, lams: ArrayLike, sizes: Sequence[int], seed: 
     Each row has the least error that any of the `lams` reaches with so many vertices. Lattices count only the
     vertices within the samples' bounding box, and use as many samples as the growing mesh does.
     """
-    low, high = np.quantile(data.x, [0.03, 0.97], axis=0)
-    tests = np.random.default_rng(99).uniform(low, high, (20_000, 2))
+    low, high = np.quantile(data.x, TEST_QUANTILES, axis=0)
+    tests = np.random.default_rng(TEST_SEED).uniform(low, high, (TEST_POINTS, 2))
     wanted = data.truth(tests)
-    used = len(data.y) * 4 // 5
+    used = len(data.y) * 4 // 5  # the growing mesh holds a fifth out
 
-    def error(fit: Any) -> float:
+    def error(fit: SurfaceFit) -> float:
         return float(np.sqrt(np.mean((fit(tests) - wanted) ** 2)))
 
     uniform = []
@@ -106,10 +176,12 @@ def meshes(data: datasets.Dataset, lams: ArrayLike, sizes: Sequence[int], seed: 
         fits = HTVProblem(data.x[:used], data.y[:used], mesh=lattice).path(lams, sparsify=False, tol=1e-4)
         inside = np.all((lattice.vertices >= data.x.min(axis=0)) & (lattice.vertices <= data.x.max(axis=0)), axis=1)
         uniform.append((inside.sum(), min(map(error, fits))))
+
     grown = []
     for lam in np.atleast_1d(lams):
         *rounds, _ = grow_mesh(data.x, data.y, lam, max_vertices=max(sizes) // 2, seed=seed, sparsify=False)
         grown += [(len(fit.mesh), error(fit)) for fit in rounds]
+
     curves = _records(uniform), _records(grown)
     return *curves, vertex_ratio(*curves)
 
@@ -123,53 +195,90 @@ def _records(rows: list[tuple[int, float]]) -> Array:
 def vertex_ratio(uniform: Array, adaptive: Array, slack: float = 1.0) -> float:
     """The adaptive mesh's vertices over the lattice's, at `slack` times the least error that both reach."""
     goal = slack * max(uniform[-1, 1], adaptive[-1, 1])
-    needed = [np.interp(-np.log(goal), -np.log(curve[:, 1]), np.log(curve[:, 0])) for curve in (uniform, adaptive)]
-    return float(np.exp(needed[1] - needed[0]))
+
+    def log_vertices(curve: Array) -> float:
+        vertices, errors = curve.T
+        return np.interp(-np.log(goal), -np.log(errors), np.log(vertices))  # negated, as np.interp needs a rise
+
+    return float(np.exp(log_vertices(adaptive) - log_vertices(uniform)))
 
 
-def activations(dataset: Callable[..., datasets.Dataset], seeds: int) -> dict[str, tuple[Array, int, Any]]:
-    """Test accuracies over several training sets, the stored parameters, and the first set's network.
+# Does one activation with two inputs beat several with one?
 
-    Each gets six starts for each of two λ, and keeps the one with the lowest training loss.
-    """
-    sets, tests, found = [dataset(seed=seed) for seed in range(seeds)], datasets.square_grid(100), {}
-    which, strength, start = np.indices((seeds, 2, 6)).reshape(3, -1)
-    X, y, lam = [sets[k].x for k in which], np.array([sets[k].y for k in which]), np.array([1e-5, 1e-4])[strength]
-    kinds: dict[str, Any] = {
-        "DeepSpline": {"hidden": [5], "num_coefficients": 15},
-        "BoxSpline": {"hidden": [1], "activation": "box", "size": 8},
+
+class Classifiers(NamedTuple):
+    accuracies: Array  # in testing, one for each training set
+    parameters: int  # as stored
+    network: torch.nn.Sequential  # of the first training set
+
+
+def activations(dataset: Callable[..., datasets.Dataset], seeds: int) -> dict[str, Classifiers]:
+    """On each of `seeds` training sets, each kind gets several starts and λ, and keeps the lowest training loss."""
+    sets = [dataset(seed=seed) for seed in range(seeds)]
+    tests = datasets.square_grid(100)
+
+    # One network for each training set, λ and start.
+    which, strength, start = np.indices((seeds, len(ACTIVATION_LAMS), ACTIVATION_STARTS)).reshape(3, -1)
+    X = np.array([sets[k].x for k in which])
+    y = np.array([sets[k].y for k in which])
+    lam = ACTIVATION_LAMS[strength]
+    training = partial(nn.Training, X, y, lam, mu=lam / 10, seed=start, rate=0.1)
+
+    def best_of(runs: nn.Training) -> Classifiers:
+        runs.run(progress=False)
+        margins = runs.outputs(X) * (2 * y - 1)
+        losses = np.logaddexp(0, -margins).mean(axis=1).reshape(seeds, -1)
+        best = losses.shape[1] * np.arange(seeds) + losses.argmin(axis=1)
+        accuracies = runs.accuracy(tests, sets[0].truth(tests))[best]
+        return Classifiers(accuracies=accuracies, parameters=runs.parameters.shape[1], network=runs.network(best[0]))
+
+    return {
+        "DeepSpline": best_of(training(hidden=[5], num_coefficients=15)),
+        "BoxSpline": best_of(training(hidden=[1], activation="box", size=8)),
     }
-    for name, options in kinds.items():
-        runs = nn.Training(X, y, lam, mu=lam / 10, seed=start, rate=0.1, **options).run(progress=False)
-        losses = np.logaddexp(0, runs.outputs(X) * (1 - 2 * y)).mean(axis=1)
-        best = losses.reshape(seeds, -1).argmin(axis=1) + 12 * np.arange(seeds)
-        found[name] = runs.accuracy(tests, sets[0].truth(tests))[best], runs.parameters.shape[1], runs.network(best[0])
-    return found
 
 
-if __name__ == "__main__":
+# The four experiments at full size
+
+
+def _report_sparsifiers() -> None:
+    def figures(problem: HTVProblem, lam: float, simplex: bool) -> dict[str, tuple[float, ...]]:
+        return {name: tuple(result) for name, result in sparsifiers(problem, lam, simplex).items()}
+
     print("Sparsifying (seconds, folds)")
+    points, values, _ = datasets.planes()
     for size in 10, 20, 30, 36, 64, 128:
-        planes = HTVProblem(*datasets.planes()[:2], mesh=HexLattice(size, 1 / size))
-        print(f"  planes, P = {size}:", sparsifiers(planes, 4e-3, simplex=size <= 36), flush=True)
-    print("  portrait, 512 × 512:", sparsifiers(image_problem(512), 0.05, simplex=False), flush=True)
+        planes = HTVProblem(points, values, mesh=HexLattice(size, 1 / size))
+        print(f"  planes, P = {size}:", figures(planes, 4e-3, simplex=size <= 36), flush=True)
+    print("  portrait, 512 × 512:", figures(image_problem(512), 0.05, simplex=False), flush=True)
+
+
+def _report_image_models() -> None:
     print("Models of a 64 × 64 image after ten times the chapter's training (parameters, PSNR, seconds, HTV)")
+    face = datasets.shrunk(datasets.portrait()[110:302, 160:352], 3)
     for seed in range(3):
-        for name, (_, *figures) in image_models(
-            datasets.shrunk(datasets.portrait()[110:302, 160:352], 3), 28, 800, seed
-        ).items():
+        for name, (_, *figures) in image_models(face, width=28, epochs=800, seed=seed).items():
             print(f"  seed {seed}, {name}:", np.round(figures, 2), flush=True)
+
+
+def _report_meshes() -> None:
     print("Vertices of the adaptive mesh over those of a lattice, at the least test error and at twice that")
     for seed in range(3):
         for name, (data, lam) in mesh_problems(10_000, seed).items():
             uniform, adaptive, ratio = meshes(data, lam * np.array([1, 3, 10, 30]), [400, 1000, 2500, 6500], seed)
             print(f"  seed {seed}, {name}: {ratio:.2f}, {vertex_ratio(uniform, adaptive, slack=2):.2f}", flush=True)
+
+
+def _report_activations() -> None:
     print("Test accuracy over ten training sets (quartiles), and stored parameters")
     for dataset in datasets.disc, datasets.spirals:
-        for name, (right, count, _) in activations(dataset, 10).items():
-            print(
-                f"  {dataset.__name__}, {name}:",
-                np.quantile(100 * right, [0.25, 0.5, 0.75]).round(2),
-                count,
-                flush=True,
-            )
+        for name, result in activations(dataset, seeds=10).items():
+            quartiles = np.quantile(100 * result.accuracies, [0.25, 0.5, 0.75]).round(2)
+            print(f"  {dataset.__name__}, {name}:", quartiles, result.parameters, flush=True)
+
+
+if __name__ == "__main__":
+    _report_sparsifiers()
+    _report_image_models()
+    _report_meshes()
+    _report_activations()

@@ -1,14 +1,26 @@
 """What the learnable activations share: coefficients on a grid that is saved with them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from ..inputs import Array
+
+LONG_ROW = 32  # from this length on, gathering along the rows beats indexing the flattened table
+EXTENT_UNITS = 1e9  # the extent is saved as a whole number of billionths
+
+
+class Crease(NamedTuple):
+    """An activation may fold where mixture @ input = level."""
+
+    mixture: Array
+    level: float
+
 
 def look_up(tables: tuple[Tensor, ...], cells: Tensor) -> list[Tensor]:
     """table[c, cells[n, c, k]] for each table of shape (C, cells). `cells` holds floats, and is rounded down."""
-    if cells.shape[2] >= 32:  # long rows: one gather along them
+    if cells.shape[2] >= LONG_ROW:
         index = cells.long()
         return [table.expand(len(cells), -1, -1).gather(2, index) for table in tables]
     channels, width = tables[0].shape
@@ -36,8 +48,8 @@ class GridActivation(torch.nn.Module):
         """The matrix D for which the penalty of each channel is ‖coefficients @ D‖₁."""
         raise NotImplementedError
 
-    def creases(self) -> list[tuple[Any, float]]:
-        """Pairs (mixture, level): the activation may fold where mixture @ input = level."""
+    def creases(self) -> list[Crease]:
+        """Everywhere that the activation may fold."""
         raise NotImplementedError
 
     def forward(self, x: Tensor) -> Tensor:
@@ -52,7 +64,7 @@ class GridActivation(torch.nn.Module):
 
     def get_extra_state(self) -> Tensor:
         """The grid, in whole numbers so that casting a state_dict to half precision does not round it."""
-        return torch.tensor([self.num_coefficients, round(self.extent * 1e9)], device="cpu")
+        return torch.tensor([self.num_coefficients, round(self.extent * EXTENT_UNITS)], device="cpu")
 
     def set_extra_state(self, state: Tensor) -> None:
         """Nothing to set: `_load_from_state_dict` has made sure that the grid is ours."""
@@ -60,7 +72,7 @@ class GridActivation(torch.nn.Module):
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any, **kwargs: Any) -> None:
         saved = state_dict.get(prefix + "_extra_state")
         if saved is not None and saved.tolist() != self.get_extra_state().tolist():
-            theirs = f"{int(saved[0])} coefficients and extent {float(saved[1]) / 1e9:g}"
+            theirs = f"{int(saved[0])} coefficients and extent {float(saved[1]) / EXTENT_UNITS:g}"
             ours = f"{self.num_coefficients} and {self.extent:g}"
             raise ValueError(f"{prefix}coefficients were saved for a grid with {theirs}, but this module has {ours}")
         super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)

@@ -1,15 +1,14 @@
 """A two-dimensional activation: each pair of neurons feeds a learnable surface on a hexagonal lattice."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..inputs import as_count, as_number, check_choice
 from ..spaces import HexLattice
-from .activation import GridActivation, look_up
+from .activation import Crease, GridActivation, look_up
 
+MAX_SIZE = 40  # the penalty matrix is dense, and grows with the fourth power of the size
 STARTS = {
     "cone": lambda points: np.hypot(*points.T),
     "relu": lambda points: np.maximum(points[:, 1], 0),
@@ -28,23 +27,34 @@ class BoxSpline(GridActivation):
 
     def __init__(self, channels: int, size: int = 6, extent: float = 1.0, init: str = "cone") -> None:
         check_choice("init", init, STARTS)
-        self.size, extent = as_count("size", size, 2, 40), as_number("extent", extent, positive=True)
+        self.size = as_count("size", size, 2, MAX_SIZE)
+        extent = as_number("extent", extent, positive=True)
         self.lattice = HexLattice(self.size, 2 * extent / self.size)
         values = torch.tensor(STARTS[init](self.lattice.vertices), dtype=torch.get_default_dtype())
         super().__init__(values.repeat(as_count("channels", channels, 1), 1), extent)
         self._to_lattice = np.linalg.inv(self.lattice.basis).tolist()
 
     def evaluate(self, x: Tensor, coefficients: Tensor) -> Tensor:
-        P, ((a, _), (b, d)) = self.size, self._to_lattice
-        s, t = a * x[:, ::2] + b * x[:, 1::2] + P / 2, d * x[:, 1::2] + P / 2
-        inner_s, inner_t = s.clamp(0, P), t.clamp(0, P)
+        P = self.size
+        (a, _), (b, d) = self._to_lattice
+
+        # The point's coordinates along r₁ and r₂, in which the lattice is the square [0, P]².
+        s = a * x[:, ::2] + b * x[:, 1::2] + P / 2
+        t = d * x[:, 1::2] + P / 2
+        inner_s = s.clamp(0, P)
+        inner_t = t.clamp(0, P)
+
+        # Its cell (i, j), its place (u, v) in that cell, and the values at the cell's corners.
         i, j = (each.detach().floor().clamp(max=P - 1).nan_to_num(0) for each in (inner_s, inner_t))
-        u, v, corner = inner_s - i, inner_t - j, i * (P + 1) + j
-        z00, z01, z10, z11 = look_up(
-            tuple(coefficients[:, k : k + P * (P + 1) - 1] for k in (0, 1, P + 1, P + 2)), corner
-        )
+        u = inner_s - i
+        v = inner_t - j
+        tables = tuple(coefficients[:, k : k + P * (P + 1) - 1] for k in (0, 1, P + 1, P + 2))
+        z00, z01, z10, z11 = look_up(tables, i * (P + 1) + j)
+
         # The near triangle's plane, plus the fold along the cell's diagonal.
         inside = z00 + u * (z10 - z00) + v * (z01 - z00) + (u + v - 1).relu() * (z00 + z11 - z01 - z10)
+
+        # Beyond the rim, add the slopes of the plane through the lattice's corners.
         c00, c01, c10, c11 = (coefficients[:, k, None] / (2 * P) for k in (0, P, P * (P + 1), -1))
         return inside + (s - inner_s) * (c10 + c11 - c00 - c01) + (t - inner_t) * (c01 + c11 - c00 - c10)
 
@@ -54,18 +64,17 @@ class BoxSpline(GridActivation):
 
     def htv(self) -> Tensor:
         """Over the lattice, summed over the channels."""
-        return (
-            (self.coefficients.double() @ self.penalty_matrix().to(self.coefficients.device))
-            .abs()
-            .sum()
-            .to(self.coefficients.dtype)
-        )
+        jumps = self.coefficients.double() @ self.penalty_matrix().to(self.coefficients.device)
+        return jumps.abs().sum().to(self.coefficients.dtype)
 
-    def creases(self) -> list[tuple[Any, float]]:
-        (s, t), P, found = np.transpose(self._to_lattice), self.size, []
+    def creases(self) -> list[Crease]:
+        """The lattice's three families of lines: those on which s, t or s + t is a whole number."""
+        P = self.size
+        s, t = np.transpose(self._to_lattice)
+        found = []
         for pair in np.eye(self.channels):
-            found += [(np.kron(pair, direction), k - P / 2) for direction in (s, t) for k in range(P + 1)]
-            found += [(np.kron(pair, s + t), k - P) for k in range(1, 2 * P)]
+            found += [Crease(np.kron(pair, direction), k - P / 2) for direction in (s, t) for k in range(P + 1)]
+            found += [Crease(np.kron(pair, s + t), k - P) for k in range(1, 2 * P)]
         return found
 
     def extra_repr(self) -> str:

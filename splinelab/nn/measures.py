@@ -15,6 +15,10 @@ from .spline import DeepSpline
 M = TypeVar("M", bound=nn.Module)
 FIXED_SLOPES = {nn.ReLU: 1.0, nn.Tanh: 1.0, nn.Identity: 1.0, nn.Flatten: 1.0, nn.Sigmoid: 0.25}
 
+# The thresholds that `sparsify` tries, 8 and 10 to a decade. The last is above 1, so that it leaves no knot.
+HEIGHT_FRACTIONS = np.geomspace(1e-4, 1.01, 33)
+JUMP_FRACTIONS = np.geomspace(1e-6, 1.01, 61)
+
 
 def splines(model: nn.Module) -> list[DeepSpline]:
     return [module for module in model.modules() if isinstance(module, DeepSpline)]
@@ -66,13 +70,23 @@ def sparsify(model: M, score: Callable[[M], float], max_drop: float = 0.01, refi
     Returns a copy of the model at the last threshold that passed, and that threshold. It goes to each spline's
     `simplify_`, or with refit=False to `sparsify_`, as in the thesis.
     """
-    largest = max((float(s.jumps().abs().sum(1).max()) * (s.extent if refit else 1) for s in splines(model)), default=0)
-    best, needed = (copy.deepcopy(model), 0.0), score(model) - as_number("max_drop", max_drop)
-    for tol in (largest * np.geomspace(1e-4 if refit else 1e-6, 1.01, 33 if refit else 61)).tolist():
+    needed = score(model) - as_number("max_drop", max_drop)
+    best = copy.deepcopy(model), 0.0
+    for tol in _thresholds(model, refit):
         trial = copy.deepcopy(model)
         for spline in splines(trial):
-            (spline.simplify_ if refit else spline.sparsify_)(tol)
+            if refit:
+                spline.simplify_(tol)
+            else:
+                spline.sparsify_(tol)
         if score(trial) < needed:
             break
         best = trial, tol
     return best
+
+
+def _thresholds(model: nn.Module, refit: bool) -> list[float]:
+    """Rising to one that deletes every knot. `simplify_` measures a knot by its height, `sparsify_` by its jump."""
+    reaches = [float(s.jumps().abs().sum(1).max()) * (s.extent if refit else 1) for s in splines(model)]
+    fractions = HEIGHT_FRACTIONS if refit else JUMP_FRACTIONS
+    return (max(reaches, default=0) * fractions).tolist()

@@ -1,7 +1,7 @@
 """fit_network: from data to one trained and sparsified network, like the other fit_* functions."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,13 @@ from .training import Training
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+RATE = 0.1  # Adam's, unless the caller gives one: inputs and targets are of size 1, and the networks are small
+LAM_PER_MU = 10  # the default weight decay follows λ, or the weights could grow to make up for flatter splines
+CANDIDATE_LAMS = 10.0 ** np.arange(-2, -8, -1)  # from nearly straight splines to nearly unpenalised ones
+ACCURACY_GIVEN_UP = 0.003  # for fewer knots: three samples in a thousand
+ERROR_GIVEN_UP = 0.05  # or, in regression, this fraction of the squared error
+CHUNK = 8192  # points go through a network this many at a time, to bound the memory
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -42,10 +49,13 @@ class NetworkFit(Result):
 
     def predict(self, X: ArrayLike) -> Array:
         """Labels, or for regression the same as calling the fit."""
-        values, classes = self(X), self.problem.classes
+        values = self(X)
+        classes = self.problem.classes
         if classes is None:
             return values
-        return classes[(values > 0.5).astype(int) if len(classes) == 2 else values.argmax(axis=-1)]
+        if len(classes) == 2:
+            return classes[np.where(values > 0.5, 1, 0)]
+        return classes[values.argmax(axis=-1)]
 
     @property
     def complexity(self) -> str:
@@ -54,9 +64,15 @@ class NetworkFit(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from ..plots.maps import plot_model
 
-        classes = self.problem.classes
-        shown = self if classes is None else (lambda X: 2 * self(X) - 1) if len(classes) == 2 else None
-        return plot_model(self, shown, self.problem.features, classes, ax)
+        return plot_model(self, self._score(), self.problem.features, self.problem.classes, ax)
+
+    def _score(self) -> Callable[[Array], Array] | None:
+        """The one number to draw. For two classes it runs from −1 to 1, and for more there is none."""
+        if self.problem.classes is None:
+            return self
+        if len(self.problem.classes) == 2:
+            return lambda X: 2 * self(X) - 1
+        return None
 
     def __repr__(self) -> str:
         return super().__repr__().replace("not converged", counted(self.iterations, "epoch"))
@@ -77,21 +93,28 @@ class NetworkProblem:
         **options: Any,
     ) -> None:
         weights, X, y = weighted_samples(weights, X=X, y=y)
-        self.features, self.starts = Features(X), as_count("starts", starts, 1)
+        self.features = Features(X)
+        self.starts = as_count("starts", starts, 1)
         self.mu = None if mu is None else as_number("mu", mu)
         classes, indices = as_labels("y", y)
         if task is None:
             task = "classification" if len(classes) == 2 or classes.dtype.kind not in "iuf" else "regression"
-        self.classes, self.options = classes if task == "classification" else None, {"task": task, **options}
+        self.classes = classes if task == "classification" else None
+        self.options = {"task": task, "rate": RATE, **options}
         self.y = as_vector("y", y) if self.classes is None else indices
         check_lengths(X=self.features.X, y=self.y)
         if self.classes is not None and len(classes) < 2:
             raise ValueError("y must hold at least 2 classes, got 1")
         self.weights = as_weights(weights, len(self.y))
-        self.level, self.spread = (float(self.y.mean()), float(self.y.std())) if self.classes is None else (0.0, 1.0)
+
+        self.level = float(self.y.mean()) if self.classes is None else 0.0
+        self.spread = float(self.y.std()) if self.classes is None else 1.0
         self.targets = (self.y - self.level) / (self.spread or 1.0)
-        low, high = self.features.X.min(axis=0), self.features.X.max(axis=0)
-        self.centre, self.reach = (low + high) / 2, np.where(high > low, high - low, 2) / 2
+
+        low = self.features.X.min(axis=0)
+        high = self.features.X.max(axis=0)
+        self.centre = (low + high) / 2
+        self.reach = np.where(high > low, high - low, 2) / 2
         self.inputs = (self.features.X - self.centre) / self.reach
 
     def scaled(self, X: ArrayLike) -> Array:
@@ -102,7 +125,7 @@ class NetworkProblem:
         """The network's raw output at X, or at the samples."""
         inputs = self.inputs if X is None else self.scaled(X)
         rows = torch.tensor(inputs.reshape(-1, inputs.shape[-1]), dtype=torch.float32)
-        outputs = torch.cat([network(chunk) for chunk in rows.split(8192)]).double().squeeze(1).numpy()
+        outputs = torch.cat([network(chunk) for chunk in rows.split(CHUNK)]).double().squeeze(1).numpy()
         return outputs.reshape((*inputs.shape[:-1], *outputs.shape[1:]))
 
     def losses(self, outputs: Array, targets: Array) -> Array:
@@ -112,19 +135,21 @@ class NetworkProblem:
             return -log_expit(outputs * (2 * targets - 1))
         return -np.sum(log_softmax(outputs, axis=-1) * np.eye(len(self.classes))[targets.astype(int)], axis=-1)
 
-    def weight_decay(self, lam: Any) -> Any:
-        return lam / 10 if self.mu is None else self.mu
+    def weight_decay(self, lam: float | Array) -> float | Array:
+        return lam / LAM_PER_MU if self.mu is None else self.mu
 
-    def _training(self, lam: Any, seeds: Array, weights: Array) -> Training:
+    def _training(self, lam: float | Array, seeds: Array, weights: Array) -> Training:
         mu = self.weight_decay(lam)
         # Sorted, so that the order of the samples does not decide the batches.
         order = np.lexsort([self.targets, *self.inputs.T])
-        data = self.inputs[order], self.targets[order]
-        return Training(*data, lam, mu=mu, seed=seeds, weights=weights[order], **{"rate": 0.1, **self.options})
+        X = self.inputs[order]
+        y = self.targets[order]
+        return Training(X, y, lam, mu=mu, seed=seeds, weights=weights[order], **self.options)
 
     def steps(self, lam: float, *, seed: int = 0, sparsify: bool = True, every: int = 3) -> Iterator[NetworkFit]:
         """Every few epochs, yield the start with the lowest objective; at the end, that one sparsified."""
-        lam, seeds = as_number("lam", lam), as_count("seed", seed, 0) * self.starts + np.arange(self.starts)
+        lam = as_number("lam", lam)
+        seeds = as_count("seed", seed, 0) * self.starts + np.arange(self.starts)
         training = self._training(lam, seeds, self.weights)
         for epoch in training:
             if (epoch - 1) % every == 0 or epoch == training.epochs:
@@ -144,24 +169,29 @@ class NetworkProblem:
             yield NetworkFit(solution=outcome, network=network, problem=self)
 
     def _sparsified(self, network: torch.nn.Sequential) -> torch.nn.Sequential:
-        """Give up at most 0.3% of the training accuracy, or 5% of the squared error."""
+        """With as few knots as a small loss of training accuracy, or rise in the squared error, can buy."""
 
         def score(trial: torch.nn.Module) -> float:
             outputs = self.outputs(trial)
             if self.classes is None:
                 return -np.average(self.losses(outputs, self.targets), weights=self.weights)
-            return np.average((outputs > 0 if outputs.ndim == 1 else outputs.argmax(1)) == self.y, weights=self.weights)
+            predicted = outputs > 0 if outputs.ndim == 1 else outputs.argmax(1)
+            return np.average(predicted == self.y, weights=self.weights)
 
-        return measures.sparsify(network, score, -0.05 * score(network) if self.classes is None else 0.003)[0]
+        max_drop = -ERROR_GIVEN_UP * score(network) if self.classes is None else ACCURACY_GIVEN_UP
+        sparse, _ = measures.sparsify(network, score, max_drop)
+        return sparse
 
     def choose_lam(self, seed: int = 0) -> float:
         """Train for six λ at once on four fifths of the samples, and judge on the rest."""
-        lams = np.repeat(10.0 ** np.arange(-2, -8, -1), self.starts)
+        lams = np.repeat(CANDIDATE_LAMS, self.starts)
+        seeds = np.tile(np.arange(self.starts), len(CANDIDATE_LAMS))
         folds = deal_folds(self.inputs, self.targets, self.weights, seed)
         held_out = np.isin(np.arange(len(self.y)), folds[1])  # the first fold could be the only sample
-        training = self._training(lams, np.arange(len(lams)) % self.starts, self.weights * ~held_out).run()
-        errors = self.losses(training.outputs(self.inputs), self.targets) @ (self.weights * held_out)
-        best = training.objective().reshape(-1, self.starts).argmin(axis=1) + np.arange(0, len(lams), self.starts)
+        training = self._training(lams, seeds, np.where(held_out, 0, self.weights)).run()
+        errors = self.losses(training.outputs(self.inputs), self.targets) @ np.where(held_out, self.weights, 0)
+        best_start = training.objective().reshape(-1, self.starts).argmin(axis=1)
+        best = np.arange(0, len(lams), self.starts) + best_start  # one network for each λ
         return float(lams[best[errors[best].argmin()]])
 
     def solve(self, lam: float | None = None, *, seed: int = 0, sparsify: bool = True) -> NetworkFit:

@@ -58,7 +58,8 @@ class Stack:
 
     def __call__(self, x: Tensor) -> tuple[Tensor, Tensor | float]:
         """The outputs (E, outputs, B) for inputs (E, inputs, B), and each network's spline penalty."""
-        count, parts = len(self.parameters), iter(self.parameters.split(self._sizes, dim=1))
+        count = len(self.parameters)
+        parts = iter(self.parameters.split(self._sizes, dim=1))
         penalty: Tensor | float = 0.0
         for layer in self.template:
             if isinstance(layer, nn.Linear):

@@ -1,19 +1,27 @@
-"""The exact HTV of a piecewise-linear network with two inputs: cut the domain into its flat regions."""
+"""The exact HTV of a piecewise-linear network with two inputs: cut the domain into its flat regions.
+
+    HTV(f) = Σ_edges length·‖∇f on one side − ∇f on the other‖
+
+Each layer's creases are straight within each region that the layers before it have left, so regions stay convex.
+"""
 
 import copy
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
 from torch import nn
 
-from ..inputs import Array
-from .activation import GridActivation
+from ..inputs import Array, unwrap
+from .activation import Crease, GridActivation
 from .network_fit import NetworkFit
 
 ONE_CREASE = nn.ReLU, nn.LeakyReLU, nn.PReLU
-MAX_EDGES = 4_000_000
+AFFINE = nn.Linear, nn.Identity, nn.Flatten, nn.Dropout, nn.BatchNorm1d  # the last two, once training is over
+MAX_EDGES = 4_000_000  # to bound the memory
+CHUNK = 10_000  # points go through the network this many at a time, for the same reason
+GRAZING = 1e-11  # a crease that enters a region by less than this relative depth only touches it, but for rounding
+NUDGE = 1e-9  # of the domain: a step over an edge that is far above rounding, and far below the size of a region
 
 
 class Regions:
@@ -21,7 +29,9 @@ class Regions:
 
     def __init__(self, box: Array) -> None:
         self.start = box[0, [0, 1, 1, 0]] + 1j * box[1, [0, 0, 1, 1]]
-        self.end, self.region, self.interior = np.roll(self.start, -1), np.zeros(4, int), np.zeros(4, bool)
+        self.end = np.roll(self.start, -1)
+        self.region = np.zeros(4, int)  # the one that each edge bounds
+        self.interior = np.zeros(4, bool)  # False for the edges on the border of the box
         self.parent = np.zeros(1, int)  # of each region, at the start of this layer
 
     def centres(self) -> Array:
@@ -30,19 +40,27 @@ class Regions:
 
     def cut(self, offset: Array, gradient: Array) -> None:
         """Split each region where offset + gradient·x, given for each parent, changes sign."""
-        parents, count = self.parent[self.region], len(self.parent)
-        a, b = (offset[parents] + (gradient[parents].conj() * point).real for point in (self.start, self.end))
-        noise = 1e-11 * np.abs(a).max()
+        count = len(self.parent)
+        parents = self.parent[self.region]
+        a, b = (offset[parents] + _dot(gradient[parents], point) for point in (self.start, self.end))
+        noise = GRAZING * np.abs(a).max()
         split = (np.bincount(self.region, a > noise, count) > 0) & (np.bincount(self.region, a < -noise, count) > 0)
         twin = count + np.cumsum(split) - 1  # the positive half gets a new number
-        rising, falling = (np.flatnonzero(split[self.region] & m) for m in ((a <= 0) & (b > 0), (a > 0) & (b <= 0)))
-        crossing = np.concatenate([rising, falling])
-        old, points = self.region[crossing], self.start[crossing]
-        points = points + (self.end[crossing] - points) * a[crossing] / (a[crossing] - b[crossing])
-        up, down = np.zeros((2, count), complex)
-        up[self.region[rising]], down[self.region[falling]] = points[: len(rising)], points[len(rising) :]
 
-        tails, self.end[crossing] = self.end[crossing], points
+        # Going round a split region, the value rises through 0 on one edge, at `up`, and falls on another, at `down`.
+        rising = np.flatnonzero(split[self.region] & (a <= 0) & (b > 0))
+        falling = np.flatnonzero(split[self.region] & (a > 0) & (b <= 0))
+        crossing = np.concatenate([rising, falling])
+        old = self.region[crossing]
+        starts = self.start[crossing]
+        tails = self.end[crossing]
+        points = starts + (tails - starts) * a[crossing] / (a[crossing] - b[crossing])
+        up, down = np.zeros((2, count), complex)
+        up[self.region[rising]] = points[: len(rising)]
+        down[self.region[falling]] = points[len(rising) :]
+
+        # Those edges now end at the crease. Append their tails, and the crease once for each half.
+        self.end[crossing] = points
         self.region = np.where(split[self.region] & (a > 0), twin[self.region], self.region)
         self.start = np.concatenate([self.start, points, up[split], down[split]])
         self.end = np.concatenate([self.end, tails, down[split], up[split]])
@@ -54,54 +72,105 @@ class Regions:
             raise ValueError(f"model has too many flat regions in this domain: their edges exceed {MAX_EDGES:,}")
 
 
+def _dot(u: Array, v: Array) -> Array:
+    return (u.conj() * v).real
+
+
 def _rows(points: Array) -> torch.Tensor:
     return torch.tensor(np.column_stack([points.real, points.imag]))
 
 
 def _gradients(model: nn.Module, points: Array) -> Array:
     with torch.enable_grad():
-        chunks = [chunk.requires_grad_() for chunk in _rows(points).split(10_000)]
+        chunks = [chunk.requires_grad_() for chunk in _rows(points).split(CHUNK)]
         return torch.cat([torch.autograd.grad(model(chunk).sum(), chunk)[0] for chunk in chunks]).numpy() @ [1, 1j]
 
 
-def _exact(model: nn.Sequential, box: Array) -> float:
+def _flat_regions(model: nn.Sequential, box: Array) -> Regions:
     regions = Regions(box)
     for depth, layer in enumerate(model):
-        if isinstance(layer, (*ONE_CREASE, GridActivation)):
-            # On each region so far, the layer's input is affine: find its value at the centre, and its gradient.
-            centres, regions.parent = regions.centres(), np.arange(len(regions.parent))
-            (values, dx), (_, dy) = (
-                torch.autograd.functional.jvp(model[:depth], _rows(centres), _rows(0 * centres + d)) for d in (1, 1j)
-            )
-            creases = layer.creases() if isinstance(layer, GridActivation) else [(e, 0) for e in np.eye(dx.shape[1])]
-            for mixture, level in creases:
-                gradient = dx.numpy() @ mixture + 1j * (dy.numpy() @ mixture)
-                regions.cut(values.numpy() @ mixture - level - (gradient.conj() * centres).real, gradient)
+        if not isinstance(layer, (*ONE_CREASE, GridActivation)):
+            continue
+        # On each region so far, the layer's input is affine: find its value at the centre, and its gradient.
+        centres = regions.centres()
+        regions.parent = np.arange(len(centres))
+        values, dx = _value_and_slope(model[:depth], centres, 1)
+        _, dy = _value_and_slope(model[:depth], centres, 1j)
+        for mixture, level in _creases(layer, inputs=values.shape[1]):
+            gradient = dx @ mixture + 1j * (dy @ mixture)
+            regions.cut(values @ mixture - level - _dot(gradient, centres), gradient)
+    return regions
+
+
+def _value_and_slope(model: nn.Module, points: Array, direction: complex) -> tuple[Array, Array]:
+    values, slopes = torch.autograd.functional.jvp(model, _rows(points), _rows(np.full_like(points, direction)))
+    return values.numpy(), slopes.numpy()
+
+
+def _creases(layer: nn.Module, inputs: int) -> list[Crease]:
+    if isinstance(layer, GridActivation):
+        return layer.creases()
+    return [Crease(unit, 0) for unit in np.eye(inputs)]
+
+
+def _exact(model: nn.Sequential, box: Array) -> float:
+    regions = _flat_regions(model, box)
     edges = regions.interior & (regions.start != regions.end)
-    start, end = regions.start[edges], regions.end[edges]
-    just_outside = (start + end) / 2 - 1e-9j * np.diff(box).max() * np.sign(end - start)
+    start = regions.start[edges]
+    end = regions.end[edges]
+    outward = -1j * np.sign(end - start)
+    just_outside = (start + end) / 2 + NUDGE * np.diff(box).max() * outward
     jumps = _gradients(model, just_outside) - _gradients(model, regions.centres())[regions.region[edges]]
     return float(np.abs(jumps) @ np.abs(end - start) / 2)  # each fold is seen from both sides
 
 
-@torch.no_grad()
-def network_htv(model: Any, box: Array, if_smooth: Callable[[Callable[[Array], Any]], float]) -> float:
-    """Of a torch module, or of a NetworkFit in the caller's units (for a classifier, of its log-odds)."""
-    layers, factor, origin = [model], 1.0, box.mean(axis=1)
-    entry = nn.utils.skip_init(nn.Linear, 2, 2, dtype=torch.float64)  # we work around the origin, to keep digits
-    entry.weight.data, entry.bias.data = torch.eye(2).double(), torch.tensor(origin)
+def _layers(module: nn.Module) -> Iterator[nn.Module]:
+    """With nested Sequentials opened up. A subclass of Sequential may have a `forward` of its own, so it stays shut."""
+    if type(module) is nn.Sequential:
+        for part in module:
+            yield from _layers(part)
+    else:
+        yield module
+
+
+def _centred(model: nn.Module | NetworkFit, origin: Array) -> nn.Sequential:
+    """A copy in float64 that takes x − origin, which keeps the digits of a domain that is far from 0."""
     if isinstance(model, NetworkFit):
-        if len(model.problem.reach) != 2:
-            raise ValueError(f"model must have 2 inputs, got {len(model.problem.reach)}")
-        layers, factor = [model.network], model.problem.spread
-        entry.weight.data = torch.diag(torch.tensor(1 / model.problem.reach))
-        entry.bias.data = torch.tensor((origin - model.problem.centre) / model.problem.reach)
-    while any(type(layer) is nn.Sequential for layer in layers):
-        layers = [part for layer in layers for part in (layer if type(layer) is nn.Sequential else [layer])]
-    flat = nn.Sequential(entry, *copy.deepcopy(layers)).to("cpu", torch.float64).eval().requires_grad_(False)
-    if flat(torch.zeros(1, 2).double()).numel() != 1:
+        problem = model.problem
+        if len(problem.reach) != 2:
+            raise ValueError(f"model must have 2 inputs, got {len(problem.reach)}")
+        network: nn.Module = model.network
+        stretch = 1 / problem.reach
+        shift = (origin - problem.centre) / problem.reach
+    else:
+        network = model
+        stretch = np.ones(2)
+        shift = origin
+    entry = nn.utils.skip_init(nn.Linear, 2, 2, dtype=torch.float64)
+    entry.weight.data = torch.diag(torch.tensor(stretch))
+    entry.bias.data = torch.tensor(shift)
+    layers = copy.deepcopy(list(_layers(network)))
+    return nn.Sequential(entry, *layers).to("cpu", torch.float64).eval().requires_grad_(False)
+
+
+@torch.no_grad()
+def network_htv(
+    model: nn.Module | NetworkFit, box: Array, if_smooth: Callable[[Callable[[Array], Array]], float]
+) -> float:
+    """Of a torch module, or of a NetworkFit in the caller's units (for a classifier, of its log-odds).
+
+    A network with a layer that is not known to be piecewise linear goes to `if_smooth`, as a function of points.
+    """
+    origin = box.mean(axis=1)
+    network = _centred(model, origin)
+    if network(torch.zeros(1, 2).double()).numel() != 1:
         raise ValueError("model must have one output")
-    known = nn.Linear, nn.Identity, nn.Flatten, nn.Dropout, nn.BatchNorm1d, GridActivation, *ONE_CREASE
-    if all(isinstance(layer, known) for layer in flat):
-        return factor * _exact(flat, box - origin[:, None])
-    return factor * if_smooth(lambda x: torch.cat([flat(chunk) for chunk in torch.tensor(x - origin).split(10_000)]))
+    factor = model.problem.spread if isinstance(model, NetworkFit) else 1.0
+    if all(isinstance(layer, (*AFFINE, *ONE_CREASE, GridActivation)) for layer in network):
+        return factor * _exact(network, box - origin[:, None])
+
+    def function(points: Array) -> Array:
+        outputs = [network(chunk) for chunk in torch.tensor(points - origin).split(CHUNK)]
+        return unwrap("model's output", torch.cat(outputs))
+
+    return factor * if_smooth(function)

@@ -1,5 +1,12 @@
-"""Train many small networks as one batch, with Adam."""
+"""Train many small networks as one batch, with Adam. Each network f minimises
 
+    mean loss(y_m, f(x_m)) + μ·Σ_layers ‖W‖² + λ·Σ_neurons TV2(σ)
+
+over its weights W and its activations σ, or the same with BV2 in place of TV2. `_adam_step` is the heart of it.
+A small network keeps a processor mostly idle, so one tensor holds them all, with a row for each.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
@@ -14,11 +21,29 @@ from ..devices import pick_device, replayable
 from ..inputs import Array, as_count, as_floats, as_number, check_choice
 from .networks import Stack, network
 
-BETA1, BETA2 = 0.9, 0.999
-SCHEDULES = {  # the factor on the rate, once a given fraction of the epochs is done
-    "cosine": lambda done: (1 + np.cos(np.pi * done)) / 2,
-    "steps": lambda done: 0.1 ** ((done >= 0.7) + (done >= 0.9)),  # the thesis's: epochs 175 and 225 of 250
-}
+BETA1 = 0.9  # Adam's usual memory for the gradient: about 10 steps
+BETA2 = 0.999  # and for its square: about 1,000
+EPSILON = 1e-9  # keeps a parameter whose gradient is 0 from dividing by it
+CHUNK_VALUES = 2**20  # to bound the memory, `outputs` holds about this many values of a layer at a time
+MIN_CHUNK = 32  # samples: with fewer, the time would all go on starting each chunk
+
+# The data are one table of shape (E, D + 2, M). Its rows are the D inputs, then the targets, then the weights.
+INPUTS = slice(None, -2)
+TARGETS = -2
+WEIGHTS = -1
+
+
+def _cosine(done: float) -> float:
+    return (1 + np.cos(np.pi * done)) / 2
+
+
+def _steps(done: float) -> float:
+    """The thesis's: a tenth as much from epoch 175 of 250, and a tenth again from epoch 225."""
+    drops = sum(done >= milestone for milestone in (0.7, 0.9))
+    return 0.1**drops
+
+
+SCHEDULES = {"cosine": _cosine, "steps": _steps}  # the factor on the rate, once that fraction of the epochs is done
 
 
 class Training:
@@ -52,30 +77,37 @@ class Training:
         check_choice("task", task, ("classification", "regression"))
         check_choice("norm", norm, ("tv2", "bv2"))
         check_choice("schedule", schedule, SCHEDULES)
-        self.task, self.schedule, self.device = task, SCHEDULES[schedule], pick_device(device)
-        self.epochs, self.steps_taken, self._cancelled = as_count("epochs", epochs, 1), 0, False
+        self.task = task
+        self.schedule = SCHEDULES[schedule]
+        self.device = pick_device(device)
+        self.epochs = as_count("epochs", epochs, 1)
+        self.steps_taken = 0
+        self._cancelled = False
+
         table = _table(X, y, weights)
-        settings = _settings(len(table), lam=lam, mu=mu, rate=rate, seed=seed)
-        self.lam, self.mu, self._rate = torch.tensor(settings[:3], dtype=torch.float32, device=self.device)
-        self.count, (rows, samples) = settings.shape[1], table.shape[1:]
+        lams, mus, rates, seeds = _settings(len(table), lam=lam, mu=mu, rate=rate, seed=seed)
+        self.count = len(seeds)
+        self.lam = self._tensor(lams)
+        self.mu = self._tensor(mus)
+        self._rate = self._tensor(rates)[:, None]
 
-        classes = _classes(table[:, -2]) if task == "classification" else 1
-        sizes = rows - 2, *np.atleast_1d(hidden).tolist(), classes if classes > 2 else 1
-        seeds, self._seed_of = np.unique(settings[3], return_inverse=True)
-        starts = [network(sizes, activation, each, **spline) for each in seeds.tolist()]
+        self._sizes = _layer_sizes(table, hidden, task)
+        distinct, self._seed_of = np.unique(seeds, return_inverse=True)
+        starts = [network(self._sizes, activation, each, **spline) for each in distinct.tolist()]
+        self._seeds = distinct.astype(int).tolist()
         self._stack = Stack([starts[k] for k in self._seed_of], norm, self.device)
-        self._seeds, self._widest = seeds.astype(int).tolist(), max(sizes)
+        self._decay = self.mu[:, None] * self._stack.is_weight
 
-        # Pad to equal batches with samples of weight 0.
-        self.batches = -(-samples // as_count("batch_size", batch_size, 1))
-        size = -(-samples // self.batches)
-        table = np.pad(table, [(0, 0), (0, 0), (0, self.batches * size - samples)])
-        self._table = torch.tensor(table, dtype=torch.float32, device=self.device).expand(self.count, -1, -1)
-        self._batch = self._table[..., :size].clone(memory_format=torch.contiguous_format)
-        self._rate = self._rate[:, None]
+        self.batches = math.ceil(table.shape[2] / as_count("batch_size", batch_size, 1))
+        self._table = self._tensor(_padded(table, self.batches)).expand(self.count, -1, -1)
+
+        # A step reads and writes only tensors that stay in place, so that a GPU can record it once and replay it.
+        self._batch = self._table.chunk(self.batches, dim=2)[0].clone(memory_format=torch.contiguous_format)
         self._step_size = torch.zeros_like(self._rate)
         self._moments = torch.zeros((2, *self.parameters.shape), device=self.device)
-        self._decay = self.mu[:, None] * self._stack.is_weight
+
+    def _tensor(self, values: Array) -> Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self.device)
 
     @property
     def parameters(self) -> Tensor:
@@ -87,46 +119,61 @@ class Training:
         """How many are done."""
         return self.steps_taken // self.batches
 
-    def _mean_loss(self, table: Tensor) -> tuple[Tensor, Tensor | float]:
-        outputs, penalty = self._stack(table[:, :-2])
-        targets = table[:, -2]
+    def _loss_and_penalty(self, table: Tensor) -> tuple[Tensor, Tensor | float]:
+        """For each network: these samples' share of the mean loss, and Σ norm(σ)."""
+        outputs, penalty = self._stack(table[:, INPUTS])
+        targets = table[:, TARGETS]
         if self.task == "regression":
             losses = (outputs.squeeze(1) - targets).square()
         elif outputs.shape[1] == 1:
             losses = functional.binary_cross_entropy_with_logits(outputs.squeeze(1), targets, reduction="none")
         else:
             losses = functional.cross_entropy(outputs, targets.long(), reduction="none")
-        return (losses * table[:, -1]).sum(1), penalty
+        return (losses * table[:, WEIGHTS]).sum(1), penalty
 
     @torch.enable_grad()
     def _adam_step(self) -> None:
-        """The networks share no parameter, so the gradient of the sum trains each as if it were alone."""
-        loss, penalty = self._mean_loss(self._batch)
-        (gradient,) = torch.autograd.grad((self.batches * loss + self.lam * penalty).sum(), self.parameters)
+        """With g the objective's gradient on one batch:
+
+            m ← β₁·m + (1 − β₁)·g
+            v ← β₂·v + (1 − β₂)·g²
+            parameters ← parameters − step size·m/(√v + ε)
+
+        The networks share no parameter, so the gradient of their sum trains each as if it were alone.
+        """
+        loss, penalty = self._loss_and_penalty(self._batch)
+        estimates = self.batches * loss + self.lam * penalty  # one batch stands in for them all
+        (gradient,) = torch.autograd.grad(estimates.sum(), self.parameters)
         with torch.no_grad():
             mean, square = self._moments
-            gradient.addcmul_(self._decay, self.parameters, value=2)
+            gradient.addcmul_(self._decay, self.parameters, value=2)  # the weight decay adds 2μW
             mean.lerp_(gradient, 1 - BETA1)
             square.lerp_(gradient.square(), 1 - BETA2)
-            self.parameters.addcdiv_(mean * self._step_size, square.sqrt().add_(1e-9))
+            self.parameters.addcdiv_(mean * self._step_size, square.sqrt().add_(EPSILON))
 
     def __iter__(self) -> Iterator[int]:
         """Train, yielding the number of epochs done after each. A new loop carries on where the last one stopped."""
-        step, self._cancelled = replayable(self._adam_step, self.device), False
+        step = replayable(self._adam_step, self.device)
+        self._cancelled = False
         while self.epoch < self.epochs and not self._cancelled:
-            length = self._table.shape[2]
-            orders = np.array([np.random.default_rng([seed, self.epoch]).permutation(length) for seed in self._seeds])
-            order = torch.as_tensor(orders[self._seed_of], device=self.device)
-            shuffled = self._table.gather(2, order[:, None].expand_as(self._table))
             factor = self.schedule(self.epoch / self.epochs)
-            for batch in shuffled.chunk(self.batches, dim=2)[self.steps_taken % self.batches :]:
+            done = self.steps_taken % self.batches  # more than 0 only after an interrupt
+            for batch in self._shuffled_batches()[done:]:
                 count = self.steps_taken + 1
-                unbiased = (1 - BETA2**count) ** 0.5 / (1 - BETA1**count)
+                unbiased = (1 - BETA2**count) ** 0.5 / (1 - BETA1**count)  # m and v start at 0, so are too small
                 torch.mul(self._rate, -factor * unbiased, out=self._step_size)
                 self._batch.copy_(batch)
                 step()
                 self.steps_taken = count
             yield self.epoch
+
+    def _shuffled_batches(self) -> Sequence[Tensor]:
+        """This epoch's. A network's order depends only on its seed and the epoch, not on the other networks."""
+        length = self._table.shape[2]
+        orders = np.array([np.random.default_rng([seed, self.epoch]).permutation(length) for seed in self._seeds])
+        order = torch.as_tensor(orders[self._seed_of], device=self.device)
+        shuffled = self._table.gather(2, order[:, None].expand_as(self._table))
+        return shuffled.chunk(self.batches, dim=2)
 
     def run(self, progress: bool = True) -> Self:
         """Train to the end. After an interrupt or `cancel`, the networks are usable and `run` carries on."""
@@ -141,24 +188,24 @@ class Training:
     @torch.no_grad()
     def objective(self) -> Array:
         """Of each network, on all its training data."""
-        loss, penalty = self._mean_loss(self._table)
-        return (loss + self.lam * penalty + (self._decay * self.parameters.square()).sum(1)).double().cpu().numpy()
+        loss, penalty = self._loss_and_penalty(self._table)
+        decay = (self._decay * self.parameters.square()).sum(1)
+        return (loss + self.lam * penalty + decay).double().cpu().numpy()
 
     @torch.no_grad()
     def outputs(self, X: ArrayLike) -> Array:
         """Of each network: shape (E, M), or (E, M, classes) for more than two classes. Classifiers give logits."""
         inputs = as_floats("X", X)
-        if inputs.ndim not in (2, 3) or inputs.shape[-1] != self._table.shape[1] - 2:
-            raise ValueError(
-                f"X must have {self._table.shape[1] - 2} columns, as in training, got shape {inputs.shape}"
-            )
+        if inputs.ndim not in (2, 3) or inputs.shape[-1] != self._sizes[0]:
+            raise ValueError(f"X must have {self._sizes[0]} columns, as in training, got shape {inputs.shape}")
         columns = torch.as_tensor(inputs).to(self.parameters).mT.expand(self.count, -1, -1)
-        chunks = columns.split(max(2**20 // (self.count * self._widest), 32), dim=2)  # to bound the memory
+        chunks = columns.split(max(CHUNK_VALUES // (self.count * max(self._sizes)), MIN_CHUNK), dim=2)
         return torch.cat([self._stack(chunk)[0] for chunk in chunks], dim=2).mT.squeeze(2).cpu().numpy()
 
     def accuracy(self, X: ArrayLike, y: ArrayLike) -> Array:
         logits = self.outputs(X)
-        return np.mean((logits > 0 if logits.ndim == 2 else logits.argmax(2)) == as_floats("y", y), axis=1)
+        predicted = logits > 0 if logits.ndim == 2 else logits.argmax(2)
+        return np.mean(predicted == as_floats("y", y), axis=1)
 
     def network(self, index: int = 0) -> torch.nn.Sequential:
         """A copy of one network, as an ordinary module on the CPU."""
@@ -172,7 +219,8 @@ class Training:
 
 def _table(X: ArrayLike, y: ArrayLike, weights: ArrayLike | None) -> Array:
     """Shape (datasets, D + 2, M): the inputs, the targets, and weights that add up to 1."""
-    inputs, targets = as_floats("X", X), as_floats("y", y)
+    inputs = as_floats("X", X)
+    targets = as_floats("y", y)
     if inputs.ndim not in (2, 3) or not inputs.size:
         raise ValueError(f"X must have shape (M, D) or (E, M, D), got {inputs.shape}")
     shares = np.ones(inputs.shape[-2]) if weights is None else as_floats("weights", weights)
@@ -187,6 +235,12 @@ def _table(X: ArrayLike, y: ArrayLike, weights: ArrayLike | None) -> Array:
     return np.stack(np.broadcast_arrays(*map(np.atleast_2d, rows)), axis=1)
 
 
+def _padded(table: Array, batches: int) -> Array:
+    """With enough samples of weight 0 to make the batches equal."""
+    missing = -table.shape[2] % batches
+    return np.pad(table, [(0, 0), (0, 0), (0, missing)])
+
+
 def _settings(datasets: int, **settings: ArrayLike) -> Array:
     """One row for each setting, and one column for each network."""
     rows = {name: as_floats(name, value).ravel() for name, value in settings.items()}
@@ -196,6 +250,14 @@ def _settings(datasets: int, **settings: ArrayLike) -> Array:
             raise ValueError(f"{name} must be given once, or for each of the {count} networks, got {len(row)}")
         as_number(name, row.min())
     return np.array([np.broadcast_to(row, count) for row in rows.values()])
+
+
+def _layer_sizes(table: Array, hidden: Sequence[int], task: str) -> tuple[int, ...]:
+    """One output serves for regression and for two classes. More classes have one each."""
+    inputs = table[:, INPUTS].shape[1]
+    classes = _classes(table[:, TARGETS]) if task == "classification" else 1
+    outputs = classes if classes > 2 else 1
+    return inputs, *np.atleast_1d(hidden).tolist(), outputs
 
 
 def _classes(labels: Array) -> int:

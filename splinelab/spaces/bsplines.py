@@ -1,4 +1,13 @@
-"""Splines with knots on a uniform grid, written in the B-spline basis."""
+"""Splines with knots on a uniform grid, written in the B-spline basis.
+
+With β the B-spline of order N (degree N − 1) and h the grid's spacing:
+
+    f(x) = Σ_k c_k·β(x/h − k)
+    (Hc)_m = f(x_m)                                H has N entries in each row
+    (Lc)_k = (N-th difference of c)_k / h^(N − 1)  the jump of D^(N − 1) f at interior node k
+
+So min ‖ν(f) − y‖² + λ‖D^N f‖_M over these splines is exactly min ‖Hc − y‖² + λ‖Lc‖₁.
+"""
 
 from functools import cache, cached_property
 from math import comb, factorial
@@ -16,6 +25,8 @@ from .measurements import FourierSamples, Measurements, as_interval
 MAX_CELLS = 1_000_000  # the exact solver then needs about 0.5 GB
 ON_NODE = 1e-9  # of a cell. A sample this close to a node lies on it, but for rounding
 TYPICAL_PIECES = 50  # a spline that is worth fitting turns within about this fraction of its domain
+GAUSS_POINTS = 10  # enough to integrate a cubic times a cosine to rounding, over a piece of at most
+RADIANS_PER_PIECE = 4  # this much of the cosine, which is under a period
 
 
 class BSplineGrid:
@@ -46,7 +57,8 @@ class BSplineGrid:
             return x.A @ self.H(x.axis.shift + x.offsets)
         t = self.in_cells(as_vector("x", x))
         cell = np.floor(t).clip(0, self.cells - 1)  # beyond the domain, the end polynomials continue
-        values = np.vander(t - cell, self.order, increasing=True) @ _cell_polynomials(self.order)
+        powers = np.vander(t - cell, self.order, increasing=True)  # 1, u, u², … at the place u within the cell
+        values = powers @ _cell_polynomials(self.order)
         values[:, 0] = (cell + 1 - t) ** (self.order - 1) / factorial(self.order - 1)  # exactly 0 where it ends
         return self._band_matrix(values, cell)
 
@@ -57,10 +69,10 @@ class BSplineGrid:
         return sparse.csr_array((rows.ravel(), columns.ravel(), starts), shape=(len(rows), self.size))
 
     def _fourier_H(self, samples: FourierSamples) -> sparse.csr_array:
-        # Gauss-Legendre in each piece of a cell, with pieces short enough to hold under a period.
-        pieces = 1 + int(np.abs(samples.omega).max() * self.spacing / 4)
+        # Gauss-Legendre in each piece of a cell.
+        pieces = 1 + int(np.abs(samples.omega).max() * self.spacing / RADIANS_PER_PIECE)
         starts, width = np.linspace(*samples.domain, self.cells * pieces, endpoint=False, retstep=True)
-        nodes, weights = legendre.leggauss(10)
+        nodes, weights = legendre.leggauss(GAUSS_POINTS)
         x = (starts[:, None] + width * (nodes + 1) / 2).ravel()
         integrate = self.H(x).T * np.tile(weights * width / 2, len(starts))
         return sparse.csr_array([integrate @ np.cos(w * x + p) for w, p in zip(samples.omega, samples.phase)])
@@ -99,8 +111,11 @@ class BSplineGrid:
     def polynomial(self, derivatives: list[float]) -> Array:
         """The coefficients of the polynomial with this value and these derivatives at the start of the domain."""
         x = np.linspace(0, self.domain[1] - self.domain[0], self.order)
-        values = sum(derivative * x**j / factorial(j) for j, derivative in enumerate(derivatives))
-        return self.null_space @ np.linalg.solve(self.to_scipy(self.null_space)(self.domain[0] + x), values + 0 * x)
+        values = np.zeros(self.order)
+        for j, derivative in enumerate(derivatives):
+            values += derivative * x**j / factorial(j)
+        basis = self.to_scipy(self.null_space)(self.domain[0] + x)
+        return self.null_space @ np.linalg.solve(basis, values)
 
     def from_jumps(self, jumps: Array) -> Array:
         """Coefficients c with L @ c = jumps: a sum of Green's functions.
@@ -108,25 +123,30 @@ class BSplineGrid:
         Each Green's function points away from the centre, which keeps it small and the sum accurate.
         """
         half = (self.cells - 1) // 2
-        left, right = jumps[:half][::-1], jumps[half:]
+        left = jumps[:half][::-1]
+        right = jumps[half:]
         for _ in range(self.order):
-            left, right = -np.cumsum(left), np.cumsum(right)
+            left = -np.cumsum(left)
+            right = np.cumsum(right)
         return self.spacing ** (self.order - 1) * np.concatenate([left[::-1], np.zeros(self.order), right])
 
     def dictionary(self, H: Array) -> Array:
         """The matrix A with A @ jumps = H @ from_jumps(jumps): each column measures one Green's function."""
         half = (self.cells - 1) // 2
-        left, right = H[:, :half], H[:, half + self.order :][:, ::-1]
+        left = H[:, :half]
+        right = H[:, half + self.order :][:, ::-1]
         for _ in range(self.order):
-            left, right = -np.cumsum(left, axis=1), np.cumsum(right, axis=1)
+            left = -np.cumsum(left, axis=1)
+            right = np.cumsum(right, axis=1)
         return self.spacing ** (self.order - 1) * np.hstack([left, right[:, ::-1]])
 
     def refine(self, c: Array) -> tuple["BSplineGrid", Array]:
         """The grid with h halved, and the coefficients of the same function on it."""
-        N, fine = self.order, BSplineGrid(2 * self.cells, self.order, self.domain)
+        N = self.order
+        fine = BSplineGrid(2 * self.cells, N, self.domain)
         spread = np.zeros(2 * len(c))
         spread[::2] = c
-        mask = [comb(N, j) / 2 ** (N - 1) for j in range(N + 1)]
+        mask = [comb(N, j) / 2 ** (N - 1) for j in range(N + 1)]  # β(x) = Σ_j mask[j]·β(2x − j)
         return fine, np.convolve(spread, mask)[N - 1 : N - 1 + fine.size]
 
     def to_scipy(self, c: Array) -> BSpline:
