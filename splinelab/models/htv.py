@@ -4,6 +4,9 @@
 
 c holds the values of f at the vertices. H interpolates them at the samples, and each row of L is one edge's length
 times the jump in slope across it. So HTV(f) = ‖Lc‖₁, and planes are free.
+
+Many surfaces can tie for the minimum. The exact method finds their centre, and sparsifying moves on to one with few
+folds.
 """
 
 from dataclasses import dataclass
@@ -64,11 +67,7 @@ class HTVProblem(Problem["SurfaceFit"]):
         )
 
     def wrap(self, solution: Solution) -> "SurfaceFit":
-        plane = np.zeros(len(self.mesh))
-        plane[self.mesh.unknowns] = solution.scaling.offset
-        return SurfaceFit(
-            solution=solution, mesh=self.mesh, slope=self.mesh.slope(plane), samples=(self.points, self.y)
-        )
+        return SurfaceFit(solution=solution, mesh=self.mesh, samples=(self.points, self.y))
 
     def plan(self, options: SolveOptions) -> Plan:
         plan = super().plan(options)
@@ -86,7 +85,6 @@ class HTVProblem(Problem["SurfaceFit"]):
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class SurfaceFit(Fit):
     mesh: Mesh
-    slope: Array  # of the least-squares plane
     samples: tuple[Array, Array]
 
     @property
@@ -95,6 +93,13 @@ class SurfaceFit(Fit):
         values = np.zeros(len(self.mesh))
         values[self.mesh.unknowns] = self.solution.coefficients
         return values
+
+    @property
+    def slope(self) -> Array:
+        """The gradient of the least-squares plane."""
+        plane = np.zeros(len(self.mesh))
+        plane[self.mesh.unknowns] = self.solution.scaling.offset
+        return self.mesh.slope(plane)
 
     @property
     def edge_jumps(self) -> Array:

@@ -50,10 +50,11 @@ class SparseSmoothProblem(Problem["SparseSmoothFit"]):
         self.space = SparseSmoothSpace(self.sampling.grid(self.order[0]), self.order[1])
         self.grids = self.space.first, self.space.second
         self.too_few = self.sampling.too_few(max(self.order))
-        self._state(self.sampling.weights)
+        self._formulate(self.sampling.weights)
 
-    def _state(self, weights: Array) -> None:
-        sampling, space = self.sampling, self.space
+    def _formulate(self, weights: Array) -> None:
+        sampling = self.sampling
+        space = self.space
         first, second = self.grids
         positions = sampling.in_cells(first.cells)
         if sampling.points is not None and len(sampling.y) > CROWDED * first.cells:
@@ -88,7 +89,7 @@ class SparseSmoothProblem(Problem["SparseSmoothFit"]):
     def reweighted(self, weights: ArrayLike) -> Self:
         """Pooling depends on the weights, so it is done again."""
         other = copy.copy(self)
-        other._state(as_weights(weights, len(self.sampling.y)))
+        other._formulate(as_weights(weights, len(self.sampling.y)))
         return other
 
     def sites(self) -> Array:

@@ -34,7 +34,7 @@ FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not 
 FLATTENING_STEPS = 3  # each gains up to six digits
 TOLERABLE = 0.1  # of the duality gap: how much of it rounding may add in one step
 
-# The start comes from ADMM. These were tuned on surfaces, and halving or doubling any of them costs under a step.
+# The start comes from ADMM. These were tuned on surfaces, and halving or doubling either costs under a step.
 RHO_PER_PRICE = 10.0  # for jumps of size 1
 MARGIN = 0.2  # keeps p this fraction of the price, and x this fraction of the mean jump, away from their limits
 
@@ -57,6 +57,8 @@ class Point:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class CentralPath:
+    """`start` gives a first point, `follow` takes the Newton steps, and `jumps` reads off the answer."""
+
     objective: Objective
     prices: Array  # of the first rows of L
     springs: Array  # the stiffness of the others, if there are any
@@ -64,29 +66,34 @@ class CentralPath:
     flat_misfit: float  # the misfit with no jump, which the objective cannot exceed at its optimum
 
     def start(self, warm_up: int) -> Point:
-        """A point well inside the limits, near where `warm_up` iterations of ADMM lead. They share one matrix."""
-        L, Lt, rows = self.objective.L, self.objective.Lt, len(self.prices)
-        rho = RHO_PER_PRICE * self.prices / self.jump_size
-        d = np.concatenate([rho, self.springs])
-        data = 2 * (self.objective.Ht @ self.objective.weighted(self.objective.y))
-        c = np.zeros(L.shape[1])
-        p = np.zeros(L.shape[0])
-        Lc = np.zeros(rows)
-        v = np.zeros(rows)  # ADMM's u + w
-        target = np.zeros(L.shape[0])
-        for _ in range(warm_up):
-            w = v.clip(-self.jump_size / RHO_PER_PRICE, self.jump_size / RHO_PER_PRICE)
+        """A point well inside the limits, near where `warm_up` iterations of ADMM lead."""
+        rows = len(self.prices)
+        c, p = self._admm(warm_up)
+        limit = (1 - MARGIN) * self.prices
+        p[:rows] = p[:rows].clip(-limit, limit)
+        Lc = (self.objective.L @ c)[:rows]
+        padding = MARGIN * (np.abs(Lc).mean() or self.jump_size / rows)
+        return self._point(c, p, x=np.maximum(SIDES * Lc, 0) + padding, s=self.prices - SIDES * p[:rows])
+
+    def _admm(self, iterations: int) -> tuple[Array, Array]:
+        """c and p from the updates of admm.py, with a ρ for each price. All the iterations share one factorisation."""
+        objective = self.objective
+        rows = len(self.prices)
+        threshold = self.jump_size / RHO_PER_PRICE  # price/ρ
+        d = np.concatenate([self.prices / threshold, self.springs])
+        data = 2 * (objective.Ht @ objective.weighted(objective.y))
+        c = np.zeros(objective.L.shape[1])
+        Lc = np.zeros(len(d))
+        target = np.zeros(len(d))  # where each spring is at rest
+        v = np.zeros(rows)  # u + w
+        for _ in range(iterations):
+            w = v.clip(-threshold, threshold)
             u = v - w
             target[:rows] = u - w
-            c = self.objective.normal.solve(d, data + Lt @ (d * target))
-            Lc = L @ c
+            c = objective.normal.solve(d, data + objective.Lt @ (d * target))
+            Lc = objective.L @ c
             v += RELAXATION * (Lc[:rows] - u)
-        if warm_up:
-            p = d * (Lc - target)
-        Lc = Lc[:rows]
-        p[:rows] = p[:rows].clip(-(1 - MARGIN) * self.prices, (1 - MARGIN) * self.prices)
-        x = np.maximum(SIDES * Lc, 0) + MARGIN * (np.abs(Lc).mean() or self.jump_size / rows)
-        return self._point(c, p, x, self.prices - SIDES * p[:rows])
+        return c, d * (Lc - target)
 
     def moved_here(self, point: Point) -> Point:
         """A point of the path for other prices, with its multipliers scaled to these."""
