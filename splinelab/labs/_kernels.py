@@ -27,6 +27,8 @@ def classifier(
     points, signs, (low, high), width = first.features.X, first.y, first.lam_range, first.kernel.width
     if points.shape[1] != 2:
         raise ValueError(f"X must have 2 columns, got {points.shape[1]}")
+    labels = first.classes[np.where(signs > 0, 1, 0)]
+    logistic = LogisticProblem(points, labels)
     controls = {
         "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=320),
         "width": log_slider("kernel width", width / 10, width * 10, rounded(width, 1), width=320),
@@ -44,11 +46,11 @@ def classifier(
     paid = screen.line(losses, "o", color="black", markersize=4, alpha=0.5)
 
     def steps(previous: Any, lam: float, width: float, model: str) -> Iterator[Any]:
-        labels = first.classes[(signs > 0).astype(int)]
         if model == "logistic":
-            return LogisticProblem(points, labels).steps(lam)
-        kernel = "gaussian" if model == "kernel SVM" else "linear"
-        return SVMProblem(points, labels, kernel=kernel, width=width).steps(lam)
+            return logistic.steps(lam)
+        if model == "linear SVM":
+            return first.steps(lam)
+        return SVMProblem(points, labels, kernel="gaussian", width=width).steps(lam)
 
     def draw(fit: Any) -> str:
         margins, support = signs * fit(points), getattr(fit, "support", None)

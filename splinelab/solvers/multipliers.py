@@ -23,26 +23,31 @@ from .newton_step import NewtonSystem, Step, newton_system, step_length
 from .objective import Objective
 from .penalties import SquaredNorm
 
-# Newton's method is quick while the corner is wide enough to hold the samples that will end up on the margin.
+METHOD = "method of multipliers"
+
+# Newton's method is quick while the corner is wide enough to hold the samples that will end up on the margin. So σ
+# starts small, and grows. These values took the least time on the tables of benchmarks/kernels.py.
 FIRST_SIGMA = 0.9  # below 1, every sample starts in the corner, and the first step is a ridge regression on the labels
 FIRST_STIFFNESS = 1e4  # the most for σ·k(x, x)/ridge. A tiny λ is thus approached by way of larger ones
 AFTER_SUBSET = 5.0  # σ over the mean α, to carry on with more samples
-AFTER_OTHER_LAM = 0.3  # the same, to carry on with another λ
-GROWTH = 3.0  # of σ from round to round
+AFTER_HARD_MARGIN = 0.5  # the same, to carry on with another λ if no α is 1
+AFTER_SOFT_MARGIN = 4.0  # and if they all are
+GROWTH = 3.0  # from round to round
 LARGEST_SIGMA = 1e10  # σ·s then still has six digits
 
+SUBSET_RATIO = 4  # of each subset's size to that of the one before
 SMALLEST_SUBSET = 150  # samples. With fewer, a step takes no less time
-SUBSET_RATIO = 4
-SUBSET_ROUNDS = 2
+SUBSET_ROUNDS = 2  # enough to see roughly where the margin is
 
 # Aim for margins this share of `tol` above 1. A margin that is short by a rounding error pays the full hinge, which at
 # a small λ can be more than `tol` of the whole objective.
 OVERSHOOT = 0.2
 LOOSEST = 1e-2  # a larger `tol` widens the margin no further
 
-MAX_ROUNDS = 120
-MAX_CLAIMS = 8  # if the certificate refuses this many solutions, it is rounding that stands in the way
-MAX_STEPS = 60  # in one round
+MAX_ROUNDS = 120  # σ can grow from 1e-40 to its largest value in these
+MAX_STEPS = 60  # in one round. Most rounds take two or three
+MAX_FAILURES = 8  # if the certificate refuses this many solutions, it is rounding that stands in the way
+NEARLY_ONE = 0.99  # an α above this was 1 before the two classes were evened out
 SLACK = 1e-9  # how far rounding may take α outside [0, 1], relative to the largest α
 
 
@@ -58,7 +63,7 @@ class Multipliers(Solver):
                 yield from search.rounds(weights, SUBSET_ROUNDS)
                 search.forget_guess()
         else:
-            search.carry_on(start)
+            yield from search.carry_on(start)
         yield from search.rounds(objective.weights, MAX_ROUNDS)
 
 
@@ -90,47 +95,63 @@ class _Search:
         self.fitted = np.zeros(len(self.y))
         self.guess = np.zeros(len(self.y))
         self.sigma = min(FIRST_SIGMA, FIRST_STIFFNESS * system.ridge / system.size)
+        self.largest_sigma = min(LARGEST_SIGMA, system.most_curvature)
 
-    def carry_on(self, start: Iterate) -> None:
+    def carry_on(self, start: Iterate) -> Iterator[Iterate]:
+        """Take over from the solution for another λ, and offer it if it may solve this problem too."""
         assert start.pull is not None
         self.c = start.c
+        self.fitted = self.objective.H @ start.c
         self.guess = np.where(self.weights > 0, self.y * start.pull, 0).clip(0, 1)
-        if isinstance(start.memory, float) and self.guess.max() < 1 - SLACK:  # a hard margin: α is proportional to λ
-            self.guess = np.minimum(self.guess * self.system.ridge / start.memory, 1)
-        self.sigma = AFTER_OTHER_LAM * self._mean_alpha()
+        support = self.guess[self.guess > 0]
+        inside = np.mean(support > NEARLY_ONE) if len(support) else 0.0
+        old_ridge = start.memory
+        if not inside and isinstance(old_ridge, float):  # a hard margin: f stays as it is, and α is proportional to λ
+            self.guess = np.minimum(self.guess * self.system.ridge / old_ridge, 1)
+            if self._is_optimal(self.guess):
+                yield self.system.iterate(METHOD, self.c, self.y * self.guess, ready=True)
+        self._restart(float(np.interp(inside**2, [0, 1], [AFTER_HARD_MARGIN, AFTER_SOFT_MARGIN])))
 
     def forget_guess(self) -> None:
-        self.sigma = AFTER_SUBSET * self._mean_alpha()
+        """Keep f for a larger subset, whose new samples have no guess."""
+        self._restart(AFTER_SUBSET)
         self.guess = np.zeros(len(self.y))
 
-    def _mean_alpha(self) -> float:
-        return float(self.guess[self.guess > 0].mean()) if self.guess.any() else 1.0
+    def _restart(self, multiple: float) -> None:
+        """Set σ to a multiple of the support vectors' mean α."""
+        if self.guess.any():
+            self.sigma = min(multiple * self.guess[self.guess > 0].mean(), self.largest_sigma)
 
     def rounds(self, weights: Array, count: int) -> Iterator[Iterate]:
+        """Each round minimises the rounded objective, and then updates the guess and σ."""
         self.weights = weights
-        claims = 0
+        failures = 0
         for _ in range(count):
             iterate = self._minimise()
             yield iterate
-            if iterate.ready and (claims := claims + 1) == MAX_CLAIMS:
-                return
+            if iterate.ready:  # and yet the certificate has refused it
+                failures += 1
+                if failures == MAX_FAILURES:
+                    return
+                self.fitted = self.objective.H @ self.c  # adding up the steps has added up their rounding errors
             self.guess = self._alpha()
-            self.sigma = min(GROWTH * self.sigma, LARGEST_SIGMA, self.system.most_curvature)
+            self.sigma = min(GROWTH * self.sigma, self.largest_sigma)
 
     def _minimise(self) -> Iterate:
         """Take Newton steps until they matter less than the coming change of the guess."""
-        self.fitted = self.objective.H @ self.c  # afresh, as adding up the steps also adds up their rounding errors
         for count in range(1, MAX_STEPS + 1):
             is_prediction = count == 1 and np.any((self.guess > 0) & (self.guess < 1))
             step = self._newton_step(self.guess if is_prediction else self._unclipped())
-            length = step_length(step, self._loss_slope(step), if_uphill=0.0 if is_prediction else 1.0)
+            length = step_length(step, self._loss_slope(step))
             self.c = self.c + length * step.d
             self.fitted = self.fitted + length * step.Hd
             ready = length == 1 and self._is_optimal(self.y * step.pull)
             change = self.weights @ (self._alpha() - self.guess) ** 2 / self.sigma
             if ready or (not is_prediction and step.decrement <= change):
                 break
-        return self.system.iterate("multipliers", self.c, step.pull, ready=ready, steps=count)
+        else:  # rounding can keep the steps from settling, so let the certificate judge
+            ready = self.sigma == self.largest_sigma
+        return self.system.iterate(METHOD, self.c, step.pull, ready=ready, steps=count)
 
     def _newton_step(self, place: Array) -> Step:
         """Suppose that each sample stays on the piece of the rounded hinge where α = clip(place, 0, 1) is.
@@ -139,7 +160,8 @@ class _Search:
         """
         used = self.weights > 0
         in_corner = used & (place > 0) & (place < 1)
-        alpha = np.where(in_corner, self._unclipped(), used & (place >= 1))
+        alpha = np.where(in_corner, self._unclipped(), place.clip(0, 1))
+        alpha[~used] = 0
         curvature = np.where(in_corner, self.sigma, 0.0)
         if not in_corner.any():  # nothing would hold the intercept, so lend the nearest sample some curvature
             distances = np.where(used, np.abs(place - 0.5), np.inf)

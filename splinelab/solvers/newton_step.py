@@ -30,9 +30,11 @@ KERNEL_RESOLUTION = 1e-11  # of the kernel: f is a sum of terms of size 1/ridge,
 BLUR_AT_THE_FLOOR = 1e-4  # so f is sure to this much
 SYSTEM_RESOLUTION = 1e-14  # of the kernel: the least that counts on the diagonal of K
 
+ARRIVED = 1e-15  # a relative change this small is rounding. Dropping it keeps the products with K sparse
 STEP_ACCURACY = 0.3  # a step with this relative error still leads downhill
 UNKNOWNS_PER_PRODUCT = 12  # factorising a kernel system costs as much as one product with it for every 12 unknowns
 FLAT = 1e-3  # a slope that has fallen to this fraction of its first value counts as 0
+HARMLESS = 1e-4  # a change in the scores, which are of size 1
 LONGEST = 2.0**40  # times the Newton step. It only ends the search along a line where the objective has no minimum
 
 
@@ -161,6 +163,7 @@ class ByKernel(NewtonSystem):
 
         known = forces / self.ridge - a
         known[curved] = 0
+        known[np.abs(known) <= ARRIVED * np.abs(a)] = 0
         K_known = K @ known
         excess = forces[curved] - self.ridge * a[curved]
         system = KernelSystem(
@@ -177,7 +180,7 @@ class ByKernel(NewtonSystem):
         delta_a = known + solved
         K_delta = K_known + K @ solved
         Hd = K_delta[K.centre_of] + delta_b.sum()
-        penalty_curvature = self.ridge * (K_delta @ delta_a)
+        penalty_curvature = self.ridge * max(K_delta @ delta_a, 0.0)
         # The pulls are read off a + Δa, and not off Hd, whose rounding errors a large curvature would magnify.
         moved = np.zeros(len(a))
         moved[curved] = (excess - self.ridge * solved[curved]) / stiffness[curved]
@@ -211,10 +214,10 @@ def newton_system(objective: Objective, lam: float) -> NewtonSystem:
     return ByFeatures(objective, ridge)
 
 
-def step_length(step: Step, loss_slope: Callable[[float], float], if_uphill: float = 1.0) -> float:
+def step_length(step: Step, loss_slope: Callable[[float], float]) -> float:
     """The t that minimises the objective at c + t·d, or 1 if that is as good. loss_slope(t) is the losses' slope.
 
-    A true Newton step seems to lead uphill only when it is down to rounding. It can then be taken whole.
+    A step that leads uphill is not taken, unless it is so short that its slope is only rounding.
     """
 
     def slope(t: float) -> float:
@@ -222,7 +225,7 @@ def step_length(step: Step, loss_slope: Callable[[float], float], if_uphill: flo
 
     first = slope(0.0)
     if first >= 0:
-        return if_uphill
+        return 1.0 if np.abs(step.Hd).max() < HARMLESS else 0.0
     t = 1.0
     while (last := slope(t)) < first / 2 and t < LONGEST:
         t *= 2

@@ -88,9 +88,11 @@ def _with_kernel(objective: Objective, penalty: KernelNorm, lam: float, tol: flo
     a = np.zeros(len(totals))
     a[used] = solution[: len(used)]
 
-    # At the optimum each mean's residual is ridge·a/total. Taking the pull from that spares it the rounding in Ka.
-    fitted = means.copy()
-    fitted[used] -= ridge * a[used] / totals[used]
-    pull = objective.loss.pull(fitted[K.centre_of], objective.y)
+    # At the optimum each mean's residual is λa/total. Taking the pull from that spares it the rounding in Ka.
+    residuals = np.zeros(len(totals))
+    residuals[used] = lam * penalty.factor * a[used] / totals[used]
+    scatter = objective.y - means[K.centre_of]
+    pull = 2 * (scatter + residuals[K.centre_of])
+    dual = K.pool(objective.weighted(pull)) if lam else np.zeros(len(a))
     c = np.append(a, solution[len(used) :])
-    return Iterate(method="closed form", c=c, jumps=a, dual=2 * ridge * a, pull=pull, balanced=True)
+    return Iterate(method="closed form", c=c, jumps=a, dual=dual, pull=pull, balanced=True)

@@ -8,7 +8,7 @@ from ..inputs import Array
 from .kernels import Kernel, chunks
 
 MAX_KERNEL_SAMPLES = 5000  # a few M × M matrices must fit in 2 GB
-FEW = 1 / 3  # copying rows out costs three times as much as multiplying by them where they are
+FEW = 2 / 3  # copying rows out costs half as much again as multiplying by them where they are
 
 
 class KernelMatrix:
@@ -54,7 +54,10 @@ class KernelMatrix:
         (used,) = np.nonzero(a != 0)
         slots = self._slots(used)
         if len(used) < FEW * self._count:
-            return a[used] @ self._rows[slots]
+            product = np.zeros(len(a))
+            for chunk in chunks(len(used), len(a)):
+                product += a[used[chunk]] @ self._rows[slots[chunk]]
+            return product
         by_slot = np.zeros(self._count)
         by_slot[slots] = a[used]
         return by_slot @ self._rows[: self._count]
