@@ -174,3 +174,13 @@ def test_predictions_never_hold_the_whole_kernel_matrix(kernel):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 5 * points.nbytes
+
+
+@pytest.mark.parametrize(("kernel", "theirs"), [("linear", "linear"), ("gaussian", "rbf")])
+def test_an_intercept_that_ties_is_the_middle_one(kernel, theirs):
+    """With equal classes and a large λ every sample is inside the margin. The outermost ties predict only one class."""
+    points, labels = X[:40], np.argsort(np.argsort(X[:40, 0])) >= 20
+    peer = SVC(C=1e-3, kernel=theirs, gamma=2).fit(points, labels)
+    assert np.allclose(
+        sl.fit_svm(points, labels, 1e3, kernel=kernel, width=0.5)(NEW), peer.decision_function(NEW), atol=1e-5
+    )

@@ -17,6 +17,7 @@ from ..core import Fit, Problem, Solution, counted
 from ..inputs import Array, as_weights, check_lengths
 from ..inputs.positions import Features
 from ..solvers import KernelNorm, Leading, Solver, SquaredNorm
+from ..solvers.dense import row_space
 from ..solvers.losses import Loss
 from ..spaces.hilbert import Expansion, KernelSpace, LinearSpace
 from ..spaces.kernels import Kernel
@@ -49,7 +50,7 @@ class KernelProblem(Problem[F]):
         self.kernel = Kernel.for_samples(X, weights, kernel, width, intercept)
         self.space: LinearSpace | KernelSpace
         if kernel == "linear":
-            self.space = LinearSpace(self.kernel, X, weights, intercept)
+            self.space = LinearSpace(self.kernel, X, weights, intercept, row_space)
             penalty = SquaredNorm(self.factor)
         else:
             self.space = KernelSpace(self.kernel, X, weights, intercept)

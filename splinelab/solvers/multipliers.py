@@ -48,6 +48,7 @@ MAX_ROUNDS = 120  # σ can grow from 1e-40 to its largest value in these
 MAX_STEPS = 60  # in one round. Most rounds take two or three
 MAX_FAILURES = 8  # if the certificate refuses this many solutions, it is rounding that stands in the way
 NEARLY_ONE = 0.99  # an α above this was 1 before the two classes were evened out
+LEVEL = 1e-13  # a slope this small, for the weights that add up to it, is 0
 SLACK = 1e-9  # how far rounding may take α outside [0, 1], relative to the largest α
 
 
@@ -151,7 +152,25 @@ class _Search:
                 break
         else:  # rounding can keep the steps from settling, so let the certificate judge
             ready = self.sigma == self.largest_sigma
-        return self.system.iterate(METHOD, self.c, step.pull, ready=ready, steps=count)
+        c = self._centred() if ready and self.system.has_intercept else self.c
+        return self.system.iterate(METHOD, c, step.pull, ready=ready, steps=count)
+
+    def _centred(self) -> Array:
+        """c, with the intercept in the middle of its best values. They are an interval if no sample is on the margin.
+
+        As the intercept rises, the losses' slope starts at minus the weight of the second class. It gains each sample's
+        weight as that sample crosses its margin.
+        """
+        (used,) = np.nonzero(self.weights)
+        crossings = (self.y - self.fitted)[used]
+        order = np.argsort(crossings)
+        falling = self.weights[self.y > 0].sum()
+        slopes = np.cumsum(self.weights[used][order])[:-1] - falling
+        (flat,) = np.nonzero(np.abs(slopes) <= LEVEL * falling)
+        c = self.c.copy()
+        if len(flat):
+            c[-1] += (crossings[order[flat[0]]] + crossings[order[flat[-1] + 1]]) / 2
+        return c
 
     def _newton_step(self, place: Array) -> Step:
         """Suppose that each sample stays on the piece of the rounded hinge where α = clip(place, 0, 1) is.

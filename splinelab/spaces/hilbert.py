@@ -4,12 +4,12 @@ By the representer theorem, the best f is a sum of kernels at the samples: f = �
 For the linear kernel that is f(x) = xᵀw with ‖f‖ = ‖w‖, and w is the better unknown.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..inputs import Array
-from ..solvers.dense import row_space
 from .affine import Affine
 from .kernel_matrix import KernelMatrix, KernelValues
 from .kernels import Kernel
@@ -56,10 +56,12 @@ class LinearSpace:
     """c lists w, and then the value at the samples' centre if there is an intercept.
 
     A squared penalty keeps w in the span of the samples. If that is not everything, as with repeated columns or more
-    columns than rows, c holds the coordinates of w in an orthonormal basis of it.
+    columns than rows, c holds the coordinates of w in an orthonormal basis of it. `row_space` finds that basis.
     """
 
-    def __init__(self, kernel: Kernel, X: Array, weights: Array, intercept: bool) -> None:
+    def __init__(
+        self, kernel: Kernel, X: Array, weights: Array, intercept: bool, row_space: Callable[[Array], Array | None]
+    ) -> None:
         self.kernel = kernel
         self.X = X
         self.affine = Affine(X, weights, intercept)
