@@ -126,7 +126,8 @@ def spirals(samples: int = 1000, seed: int = 0) -> Dataset:
 
 def moons(samples: int = 120, noise: float = 0.25, seed: int = 0) -> Dataset:
     """Two interlocking half circles, labelled 0 and 1 and blurred by noise. The truth is the nearer one."""
-    rng, labels = np.random.default_rng(seed), np.arange(samples) % 2
+    rng = np.random.default_rng(seed)
+    labels = np.arange(samples) % 2
 
     def arc(angles: Array) -> Array:
         return np.column_stack([np.cos(angles) - 0.5, np.sin(angles) - 0.25])

@@ -55,8 +55,12 @@ def _gtv(x: Array, y: Array, gammas: Array, lams: Array, cells: int) -> Path:
 def trial(seed: int, missing: bool, gammas: Array, lams: Array, cells: int) -> Array:
     """One row for each method: its error in dB, and its number of large coefficients."""
     x, y, truth = datasets.cliff(gap=missing, seed=seed)
-    folds, tests, rows = np.random.default_rng(seed).permutation(len(x)) % 5, np.linspace(0, 1, 10_000), []
-    one, every, gtv = gammas[:, None], gammas[None], partial(_gtv, cells=cells)
+    folds = np.random.default_rng(seed).permutation(len(x)) % 5
+    tests = np.linspace(0, 1, 10_000)
+    rows = []
+    one = gammas[:, None]
+    every = gammas[None]
+    gtv = partial(_gtv, cells=cells)
     methods: list[tuple[Callable[..., Path], Array]] = [
         (_ridge, one),
         (_lasso, one),
@@ -79,7 +83,8 @@ def trial(seed: int, missing: bool, gammas: Array, lams: Array, cells: int) -> A
 
 def compare(trials: int = 10, smallest_lam: float = 1e-9, cells: int = 1024) -> dict[str, Array]:
     """Shape (trials, methods, 2), for full and for missing data. The defaults are the published protocol's."""
-    gammas, lams = np.geomspace(10, 1e5, 10), 10.0 ** np.arange(0, np.log10(smallest_lam) - 0.5, -1)
+    gammas = np.geomspace(10, 1e5, 10)
+    lams = 10.0 ** np.arange(0, np.log10(smallest_lam) - 0.5, -1)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # λ that validation then rejects
         return {
             name: np.array(

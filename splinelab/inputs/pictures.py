@@ -80,7 +80,8 @@ def noise_level(channels: Array) -> float:
 
 def psnr(image: Picture, truth: Picture) -> float:
     """The peak signal-to-noise ratio in dB, with white at 1. Computed in floats, whatever the input."""
-    first, second = as_picture(image)[0], as_picture(truth)[0]
+    first = as_picture(image)[0]
+    second = as_picture(truth)[0]
     if first.shape != second.shape:
         raise ValueError(f"image and truth must have the same shape, got {first.shape} and {second.shape}")
     error = np.mean((first - second) ** 2)

@@ -80,7 +80,8 @@ class Features:
 
     def __call__(self, X: ArrayLike) -> Array:
         """Shape (..., D)."""
-        array, columns = self._numbers(X), self.X.shape[1]
+        array = self._numbers(X)
+        columns = self.X.shape[1]
         if columns == 1 and array.ndim < 2:
             array = array[..., None]
         if array.shape[-1:] != (columns,):

@@ -1,6 +1,7 @@
 """Live labs: sliders that rerun a solver. Each function builds one, on the course's data or on yours."""
 
 from collections.abc import Callable
+from typing import Any
 
 from ._beyond import adaptive, box_spline, image_network, sparsify
 from ._complexity import complexity
@@ -20,7 +21,7 @@ from ._multikernel import multikernel
 from ._screen import Screen
 from ._two_components import hybrid, sparse_smooth
 
-_IN_ORDER: list[Callable[..., Lab]] = [
+_IN_ORDER: list[Callable[..., Lab[Any]]] = [
     sparse_spline,
     ridge_lasso,
     gradient_descent,

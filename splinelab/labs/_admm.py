@@ -2,26 +2,29 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Generic
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from ..core import counted
+from ..core import Problem, counted
+from ..core.problem import F
 from ..plots.style import BLUE, ORANGE
-from ._controls import log_slider
+from ._controls import Slider, log_slider
 from ._screen import Screen
 from ._status import lam_is
 
 
-def rho_slider() -> Any:
+def rho_slider() -> Slider:
     return log_slider("ρ / default", 0.01, 100, 1, width=290)
 
 
-class ADMMRun:
-    def __init__(self, screen: Screen, ax: Any, iterations: int) -> None:
+class ADMMRun(Generic[F]):
+    last: F  # ADMM's latest fit
+
+    def __init__(self, screen: Screen, ax: Axes, iterations: int) -> None:
         self.iterations = iterations
         self.residuals: list[tuple[float, float]] = []
-        self.last: Any = None  # ADMM's latest fit
         ax.set(xlim=(0, iterations), ylim=(1e-6, 3), yscale="log", xlabel="iteration", title="ADMM residuals")
         ax.minorticks_off()
         self._lines = (
@@ -30,21 +33,23 @@ class ADMMRun:
         )
         ax.legend(loc="lower left", frameon=False)
 
-    def steps(self, problem: Any, lam: float, rho: float, start: Any) -> Iterator[Any]:
+    def steps(self, problem: Problem[F], lam: float, rho: float, start: F | None) -> Iterator[F]:
         self.residuals = []
         if start is not None and start.lam == lam:
             start = None  # only ρ has moved, and from the optimum it would have nothing to show
         fits = problem.steps(lam, start, method="admm", rho=rho * problem.default_rho(lam), sparsify=False)
-        for self.last in islice(fits, self.iterations):  # noqa: B020
-            self.residuals.append(self.last.state.residuals)
-            yield self.last
+        for fit in islice(fits, self.iterations):
+            assert fit.state.residuals is not None
+            self.last = fit
+            self.residuals.append(fit.state.residuals)
+            yield fit
 
     def draw(self) -> None:
         counts = np.arange(1, len(self.residuals) + 1)
         for line, history in zip(self._lines, np.transpose(self.residuals)):
             line.set_data(counts, np.maximum(history, 1e-6))
 
-    def describe(self, fit: Any) -> str:
+    def describe(self, fit: F) -> str:
         if fit is self.last:
             progress = f"ADMM iteration {fit.iterations}"
         else:

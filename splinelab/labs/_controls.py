@@ -9,11 +9,12 @@ import math
 import numbers
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 import ipywidgets as widgets
 import numpy as np
 import traitlets
+from numpy.typing import ArrayLike
 
 from ..inputs import as_floats, as_number, as_pair, check_choice
 from ._status import exactly
@@ -21,7 +22,9 @@ from ._status import exactly
 NOTCHES_PER_DECADE = 20
 BOX_WIDTH = "76px"  # enough for 0.000123
 
-Check = Callable[[str, Any], float]  # from an argument's name and value to a clean number, or a ValueError
+T = TypeVar("T")
+Control: TypeAlias = widgets.Widget  # any widget with a `value`
+Check = Callable[[str, ArrayLike], float]  # from an argument's name and value to a clean number, or a ValueError
 
 
 class Slider(widgets.VBox):
@@ -50,27 +53,27 @@ class Slider(widgets.VBox):
         self.value = value
 
     @traitlets.validate("value")
-    def _checked(self, proposal: Any) -> float:
+    def _checked(self, proposal: traitlets.Bunch) -> float:
         return self.check(self.handle.description, proposal.value)
 
     @traitlets.observe("value")
-    def _show_value(self, change: Any = None) -> None:
+    def _show_value(self, change: traitlets.Bunch | None = None) -> None:
         self.handle.value = self._nearest_notch()
         self.box.value = exactly(self.value)
         self._complain("")
 
     @traitlets.observe("disabled")
-    def _grey_out(self, change: Any) -> None:
+    def _grey_out(self, change: traitlets.Bunch) -> None:
         self.handle.disabled = self.box.disabled = self.disabled
 
     def _nearest_notch(self) -> int:
         return round(np.interp(self.value, self.notches, range(len(self.notches))))
 
-    def _dragged(self, change: Any) -> None:
+    def _dragged(self, change: traitlets.Bunch) -> None:
         if change.new != self._nearest_notch():  # otherwise the handle has only followed the value
             self.value = self.notches[change.new]
 
-    def _typed(self, change: Any) -> None:
+    def _typed(self, change: traitlets.Bunch) -> None:
         if change.new == exactly(self.value):
             return
         try:
@@ -92,7 +95,7 @@ def _as_typed_number(name: str, text: str) -> float:
         raise ValueError(f"{name} must be a number, such as 0.25 or 3e-4, got {text!r}") from None
 
 
-def _within(low: float, high: float, whole: bool, name: str, value: Any) -> float:
+def _within(low: float, high: float, whole: bool, name: str, value: ArrayLike) -> float:
     number = as_floats(name, value)
     if number.size != 1 or not low <= number.item() <= high or (whole and not number.item().is_integer()):
         kind = "a whole number" if whole else "a number"
@@ -133,7 +136,7 @@ def slider(label: str, low: float, high: float, value: float, step: float | None
     return Slider(label, notches, value, partial(_within, low, high, whole), width)
 
 
-def choice(label: str, options: Sequence[Any], value: Any, width: int = 150) -> Any:
+def choice(label: str, options: Sequence[T], value: T, width: int = 150) -> widgets.Dropdown:
     """A menu. With a single option it is greyed out."""
     check_choice(label, value, options)
     return widgets.Dropdown(
@@ -146,12 +149,12 @@ def choice(label: str, options: Sequence[Any], value: Any, width: int = 150) -> 
     )
 
 
-def lam_pair(ranges: Sequence[tuple[float, float]], lam: Any) -> dict[str, Slider]:
+def lam_pair(ranges: Sequence[tuple[float, float]], lam: ArrayLike | None) -> dict[str, Slider]:
     first, second = (None, None) if lam is None else as_pair("lam", lam)
     return {"lam1": log_slider("λ₁", *ranges[0], first), "lam2": log_slider("λ₂", *ranges[1], second)}
 
 
-def check_value(name: str, control: Any, value: Any) -> None:
+def check_value(name: str, control: Control, value: Any) -> None:
     """Raise what setting the control would, but under the name that the caller used, and with nothing moved."""
     if isinstance(control, Slider):
         control.check(name, value)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..inputs import Array
@@ -23,7 +25,7 @@ class BothNorms(NamedTuple):
 
 
 class CurvePanel:
-    def __init__(self, screen: Screen, ax: Any, points: Any, title: str) -> None:
+    def __init__(self, screen: Screen, ax: Axes, points: Array, title: str) -> None:
         centre = points.mean(axis=0)
         reach = 1.08 * np.linalg.norm(points - centre, axis=1).max() * np.array([-1, 1])  # room to turn
         ax.set(xlim=centre[0] + reach, ylim=centre[1] + reach, aspect="equal", title=title, xlabel="x₁", ylabel="x₂")
@@ -54,7 +56,9 @@ def _turned(points: Array, degrees: float) -> Array:
     return centroid + (points - centroid) @ [[cos, sin], [-sin, cos]]
 
 
-def curve(points: Any = None, lam: float | None = None, *, order: int = 2, blocking: bool = False) -> Lab:
+def curve(
+    points: ArrayLike | None = None, lam: float | None = None, *, order: int = 2, blocking: bool = False
+) -> Lab[BothNorms]:
     """fit_curve with norm=2 and norm=1 side by side, while the points turn about their centroid."""
     first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
     controls = {
@@ -80,7 +84,9 @@ def curve(points: Any = None, lam: float | None = None, *, order: int = 2, block
     return Lab("curve", controls, steps, screen, draw, blocking=blocking)
 
 
-def hybrid_curve(points: Any = None, lam: Any = None, *, blocking: bool = False) -> Lab:
+def hybrid_curve(
+    points: ArrayLike | None = None, lam: tuple[float, float] | None = None, *, blocking: bool = False
+) -> Lab[CurveFit]:
     """fit_curve(points, (lam1, lam2), order=(2, 4)): corners and arcs."""
     problem = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
     controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1)

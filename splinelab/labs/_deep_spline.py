@@ -1,30 +1,44 @@
 """The lab of chapter 04: a network retrains under the slider."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..core import counted
-from ..inputs import as_labels
+from ..inputs import Array, as_labels
 from ..plots.maps import SIDES, activation_curves, plot_classes, window
 from ..plots.style import BLUE, ORANGE
-from ._controls import choice, log_slider, slider
+from ._controls import Control, choice, log_slider, slider
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import lam_is
 
-DATASETS: dict[str, Any] = {"disc": datasets.disc, "moons": datasets.moons, "spirals": datasets.spirals}
+if TYPE_CHECKING:
+    import torch
+
+    from ..nn import NetworkFit, NetworkProblem
+
+Labelled = tuple[Array, Array]  # points, and their labels
+
+DATASETS: dict[str, Callable[..., datasets.Dataset]] = {
+    "disc": datasets.disc,
+    "moons": datasets.moons,
+    "spirals": datasets.spirals,
+}
 EPOCHS = 150
 
 
 class TrainingPanels:
     """The probability map with some of the samples, and the training and test losses."""
 
-    def __init__(self, screen: Screen, plane: Any, decay: Any, epochs: int) -> None:
-        self.screen, self.plane, self.problem = screen, plane, None
+    def __init__(self, screen: Screen, plane: Axes, decay: Axes, epochs: int) -> None:
+        self.screen = screen
+        self.plane = plane
         self.map = screen.moving(plane.imshow(np.zeros((2, 2)), SIDES, vmin=0, vmax=1, origin="lower", aspect="auto"))
         self.map.set_interpolation("bilinear")
         self.dots = [screen.moving(line) for line in plot_classes(np.zeros((300, 2)), np.zeros(300), plane).lines]
@@ -38,7 +52,7 @@ class TrainingPanels:
         decay.legend(loc="upper right", frameon=False)
         self.history: list[list[float]] = []
 
-    def steps(self, problem: Any, test: Any, lam: float, seed: int) -> Iterator[Any]:
+    def steps(self, problem: "NetworkProblem", test: Labelled | None, lam: float, seed: int) -> Iterator["NetworkFit"]:
         points = problem.features.X
         if problem.classes is None or len(problem.classes) != 2 or points.shape[1] != 2:
             raise ValueError("X must have 2 columns and y 2 different labels")
@@ -49,25 +63,29 @@ class TrainingPanels:
         self.map.set_extent(looks["extent"])
         for side, dots in enumerate(self.dots):
             dots.set_data(*points[problem.y == side][:150].T)
-        self.history, self.test = [], test
+        self.history = []
+        self.judged = test or (points, problem.classes[problem.y])
+        self.judged_in = "testing" if test else "training"
+        sets: list[tuple[Array | None, Array]] = [(None, problem.y)]
+        if test:
+            sets.append((test[0], test[1] == problem.classes[1]))
         for fit in problem.steps(lam, seed=seed):
-            sets = [(None, problem.y)] + ([(test[0], test[1] == problem.classes[1])] if test else [])
             self.history.append(
                 [fit.iterations] + [problem.losses(problem.outputs(fit.network, X), y).mean() for X, y in sets]
             )
             yield fit
 
-    def draw(self, fit: Any) -> str:
+    def draw(self, fit: "NetworkFit") -> str:
         self.map.set_data(fit(self.grid))
         epochs, *losses = np.transpose(self.history)
         for curve, loss in zip(self.curves, losses):
             curve.set_data(epochs, loss)
-        X, y = self.test or (fit.samples[0], fit.problem.classes[fit.samples[1]])
-        right = f"{np.mean(fit.predict(X) == y):.1%} right in {'testing' if self.test else 'training'}"
+        X, y = self.judged
+        right = f"{np.mean(fit.predict(X) == y):.1%} right in {self.judged_in}"
         return f"{describe_training(fit)} · {right}"
 
 
-def describe_training(fit: Any) -> str:
+def describe_training(fit: "NetworkFit") -> str:
     """It names the weight decay too: with fixed activations, that is all that λ acts through."""
     from ..nn.measures import splines
 
@@ -79,27 +97,60 @@ def describe_training(fit: Any) -> str:
     return f"{strength} · {progress} · objective {fit.objective:.4g} · {size}"
 
 
-def training_lab(name: str, *parts: Any, device: Any, blocking: bool) -> Lab:
+def training_lab(
+    name: str,
+    controls: Mapping[str, Control],
+    steps: Callable[..., Iterator["NetworkFit"]],
+    screen: Screen,
+    draw: Callable[["NetworkFit"], str],
+    *,
+    device: "torch.device",
+    blocking: bool,
+) -> Lab["NetworkFit"]:
     """Training never proves that it has converged. It settles because its rate falls to 0."""
-    return Lab(name, *parts, ending=lambda fit: "settled", playback=True, blocking=blocking, device=str(device))
+    return Lab(
+        name,
+        controls,
+        steps,
+        screen,
+        draw,
+        ending=lambda fit: "settled",
+        playback=True,
+        blocking=blocking,
+        device=str(device),
+    )
 
 
-def labelled_data(X: Any, y: Any, test: Any) -> dict[str, tuple[Any, Any, Any]]:
+def labelled_data(
+    X: ArrayLike | None, y: ArrayLike | None, test: tuple[ArrayLike, ArrayLike] | None
+) -> dict[str, tuple[Array, Array, Labelled | None]]:
     """Copies of the caller's data, or else the course's sets, each with a test set."""
-    if not given(X=X, y=y):
+    own = own_data(X, y, ("X", "y"))
+    if own is None:
         return {name: (*make(1000)[:2], make(4000, seed=1)[:2]) for name, make in DATASETS.items()}
-    pairs = [(np.array(points), np.take(*as_labels("y", labels))) for points, labels in [(X, y), test or (X, y)]]
-    return {"yours": (*pairs[0], pairs[1] if test else None)}
+    return {"yours": (*_copied(*own), _copied(*test) if test else None)}
+
+
+def _copied(points: ArrayLike, labels: ArrayLike) -> Labelled:
+    classes, indices = as_labels("y", labels)
+    return np.array(points), classes[indices]
 
 
 def deep_spline(
-    X: Any = None, y: Any = None, lam: float = 1e-4, *, test: Any = None, device: Any = None, blocking: bool = False
-) -> Lab:
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float = 1e-4,
+    *,
+    test: tuple[ArrayLike, ArrayLike] | None = None,
+    device: "str | torch.device | None" = None,
+    blocking: bool = False,
+) -> Lab["NetworkFit"]:
     """nn.fit_network(X, y, lam, hidden=(width,), …) as it trains. `test` is a second pair (X, y) to judge it on."""
     from ..devices import pick_device
     from ..nn import NetworkProblem
 
-    sets, device = labelled_data(X, y, test), pick_device(device)
+    sets = labelled_data(X, y, test)
+    device = pick_device(device)
     controls = {
         "lam": log_slider("λ", 1e-6, 0.3, lam),
         "width": slider("neurons", 1, 12, 2, width=240),
@@ -108,17 +159,20 @@ def deep_spline(
         "seed": slider("seed", 0, 19, 0, width=240),
     }
     screen = Screen(1, 1.15, 0.9)
-    panels, shapes = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS), screen.axes[1]
+    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS)
+    shapes = screen.axes[1]
     shapes.set(xlim=(-1.3, 1.3), ylim=(-1.1, 1.1), xlabel="x", ylabel="σ(x) / largest", title="activations and knots")
     curves = screen.line(shapes, color=BLUE, linewidth=1.2)
     knots = screen.line(shapes, "D", color=ORANGE, markersize=4)
 
-    def steps(previous: Any, lam: float, width: int, activation: str, dataset: str, seed: int) -> Iterator[Any]:
+    def steps(
+        previous: "NetworkFit | None", lam: float, width: int, activation: str, dataset: str, seed: int
+    ) -> Iterator["NetworkFit"]:
         X, y, test = sets[dataset]
         problem = NetworkProblem(X, y, hidden=(width,), activation=activation, epochs=EPOCHS, device=device)
         return panels.steps(problem, test, lam, seed)
 
-    def draw(fit: Any) -> str:
+    def draw(fit: "NetworkFit") -> str:
         x, values, bends = activation_curves(fit.network[1])
         values = values / np.abs(values).max(axis=1, keepdims=True).clip(1e-3)
         gap = np.full((len(values), 1), np.nan)

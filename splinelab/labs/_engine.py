@@ -6,12 +6,13 @@ import gc
 import threading
 import time
 import weakref
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any, Self
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any, Generic, NoReturn, Self, TypeVar, cast
 
 from IPython import get_ipython
+from traitlets import Bunch
 
-from ._controls import check_value
+from ._controls import Control, check_value
 from ._panel import Panel
 from ._saved import SavedPicture
 from ._screen import Screen
@@ -23,7 +24,9 @@ BLOCKING_SLICE = 0.5  # seconds between frames while a caller waits for the resu
 BYTES_PER_SECOND = 150_000  # frames in mid-solve are paced for a slow link
 SLOW_MOTION = 0.08  # seconds for each iteration
 
-_OPEN: "weakref.WeakSet[Lab]" = weakref.WeakSet()
+F = TypeVar("F")  # what a lab's steps yield: a fit, or anything else that its `draw` can show
+
+_OPEN: "weakref.WeakSet[Lab[Any]]" = weakref.WeakSet()
 
 
 @atexit.register
@@ -46,7 +49,7 @@ def _event_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
-class Lab:
+class Lab(Generic[F]):
     """A live figure.
 
     steps(previous, **values) yields fits for the controls' values; `previous` is the fit on screen, or None for
@@ -58,13 +61,13 @@ class Lab:
     def __init__(
         self,
         name: str,
-        controls: dict[str, Any],
-        steps: Callable[..., Iterable[Any]],
+        controls: Mapping[str, Control],
+        steps: Callable[..., Iterable[F]],
         screen: Screen,
-        draw: Callable[[Any], str],
+        draw: Callable[[F], str],
         *,
         idle: Callable[..., Collection[str]] = lambda **values: (),
-        ending: Callable[[Any], str] = settled_if_converged,
+        ending: Callable[[F], str] = settled_if_converged,
         playback: bool = False,
         blocking: bool = False,
         device: str = "cpu",
@@ -73,16 +76,16 @@ class Lab:
         self.controls = controls
         self.blocking = blocking
         self.device = device
-        self.fit: Any = None
+        self.fit: F | None = None
         self.error: Exception | None = None
         self.state = "running"  # then "stopped", "failed", "closed", or what ending(fit) says
 
         self._steps = steps
-        self._screen: Any = screen
+        self._screen: Screen | None = screen  # until the lab is closed
         self._draw = draw
         self._idle = idle
         self._ending = ending
-        self._run: Iterator[Any] = iter(())
+        self._run: Iterator[F] = iter(())
         self._task: asyncio.Task[None] | None = None
         self._turn = 0  # a background task ends when a later one has begun
         self._frame_due = 0.0
@@ -186,18 +189,18 @@ class Lab:
             self.panel.close()
             _OPEN.discard(self)
 
-    def _moved(self, change: Any) -> None:
+    def _moved(self, change: Bunch) -> None:
         with self._lock:
             if not self._setting:
                 self._start(self.fit)
 
-    def _replay_slowly(self, change: Any) -> None:
+    def _replay_slowly(self, change: Bunch) -> None:
         if change.new and self.state != "running":
             self.panel.pause.value = False
             self.restart()
 
-    def _start(self, previous: Any) -> Self:
-        def run(values: dict[str, Any]) -> Iterator[Any]:  # a generator, so that errors in the set-up are caught too
+    def _start(self, previous: F | None) -> Self:
+        def run(values: dict[str, Any]) -> Iterator[F]:  # a generator, so that errors in the set-up are caught too
             yield from self._steps(previous, **values)
 
         with self._lock:
@@ -222,7 +225,7 @@ class Lab:
                 if finished or show or time.perf_counter() >= self._frame_due:
                     self._show_frame()
                 if finished:
-                    self.state = self._ending(self.fit)
+                    self.state = self._ending(cast(F, self.fit))
             except Exception as error:
                 self.state = "failed"
                 self.error = error
@@ -242,10 +245,15 @@ class Lab:
         return True
 
     def _show_frame(self) -> None:
-        self._summary = self._draw(self.fit)
-        self.panel.image.value = frame = self._screen.render()
+        self._summary = self._draw(cast(F, self.fit))
+        self.panel.image.value = frame = self._render()
         self._frame_due = time.perf_counter() + len(frame) / BYTES_PER_SECOND
         self._saved.update_soon(_event_loop())
+
+    def _render(self, caption: str = "") -> bytes:
+        if self._screen is None:
+            _closed()
+        return self._screen.render(caption)
 
     def _show_status(self) -> None:
         self.panel.show(self.status, running=self.state == "running", idle=self._idle(**self.values))
@@ -281,7 +289,7 @@ class Lab:
 
     def _captioned(self) -> bytes:
         with self._lock:
-            return self._screen.render(self._summary if self.state == "settled" else self.status)
+            return self._render(self._summary if self.state == "settled" else self.status)
 
     def __repr__(self) -> str:
         return f"<lab {self.name}>"
@@ -293,5 +301,5 @@ class Lab:
             self._saved.show_with(self.panel.widget)
 
 
-def _closed(*args: Any, **kwargs: Any) -> Any:
+def _closed(*args: object, **kwargs: object) -> NoReturn:
     raise RuntimeError("this lab is closed, or was replaced when its cell ran again")

@@ -11,7 +11,7 @@ from ._screen import Screen
 from ._status import describe
 
 
-def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = False) -> Lab:
+def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = False) -> Lab[F]:
     """A slider for each λ of the problem, over the plot of its fit. The model can be one of your own."""
     if not isinstance(problem, Problem):
         raise ValueError(f"problem must be a Problem, such as sl.GTVProblem(x, y), got {type(problem).__name__}")

@@ -25,7 +25,7 @@ class Fold(NamedTuple):
     htv: dict[float, float]  # over the unit disc, for each p
 
 
-def fold(*, blocking: bool = False) -> Lab:
+def fold(*, blocking: bool = False) -> Lab[Fold]:
     """f = (bend/2)·width·ln cosh(d/width) + (curve/2)·t², with d across the fold and t along it."""
     controls = {
         "bend": slider("bend", -2, 2, 1.5, 0.05, width=400),
@@ -33,7 +33,8 @@ def fold(*, blocking: bool = False) -> Lab:
         "angle": slider("angle", 0, 175, 160, 5.0, width=400),
         "curve": slider("curve", -1, 1, 0, 0.05, width=400),
     }
-    mesh, rim = HexLattice(96, 0.025), np.linspace(0, 2 * np.pi, 100)
+    mesh = HexLattice(96, 0.025)
+    rim = np.linspace(0, 2 * np.pi, 100)
     screen = Screen(1.2, 1.3, 0.9)
     relief = ReliefPanel(screen, screen.axes[0], mesh, np.column_stack([np.cos(rim), np.sin(rim)]), (-1.05, 1.2))
     profile, bars = screen.axes[1:]
@@ -48,12 +49,14 @@ def fold(*, blocking: bool = False) -> Lab:
     columns = [screen.moving(bar) for bar in bars.bar(["p = 1", "p = 2", "p = ∞"], 0, color=GREY)]
 
     def steps(previous: Fold | None, bend: float, width: float, angle: float, curve: float) -> Iterator[Fold]:
-        cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        cos = np.cos(np.radians(angle))
+        sin = np.sin(np.radians(angle))
         frame = np.array([[cos, -sin], [sin, cos]])
         d, t = (mesh.vertices @ frame).T
         values = bend / 2 * width * np.log(np.cosh(d / width)) + curve / 2 * t**2
         eigenvalues = np.column_stack([bend / (2 * width) / np.cosh(ACROSS / width) ** 2, np.full_like(ACROSS, curve)])
-        hessians, chords = (frame * eigenvalues[:, None]) @ frame.T, 2 * np.sqrt(1 - ACROSS**2)
+        hessians = (frame * eigenvalues[:, None]) @ frame.T
+        chords = 2 * np.sqrt(1 - ACROSS**2)
         yield Fold(
             values, eigenvalues, {p: float(np.trapezoid(schatten_norm(hessians, p) * chords, ACROSS)) for p in NORMS}
         )

@@ -1,24 +1,30 @@
 """The labs of chapter 08: the sparsest broken line, and limits on its slope."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..models import BrokenLineFit, LipschitzProblem, TV2Problem
 from ..plots.curves import spline_curve
 from ..plots.style import GREEN
-from ._controls import log_slider, rounded
+from ._controls import Slider, log_slider, rounded
 from ._engine import Lab
 from ._gtv import SplinePanel
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import describe
 
 
-def _lab(name: str, first: BrokenLineFit, controls: dict[str, Any], steps: Any, blocking: bool) -> Lab:
+def _lab(
+    name: str,
+    first: BrokenLineFit,
+    controls: dict[str, Slider],
+    steps: Callable[..., Iterator[BrokenLineFit]],
+    blocking: bool,
+) -> Lab[BrokenLineFit]:
     screen = Screen(1)
     joined = screen.line(screen.axes[0], "--", color=GREEN, linewidth=1.5, label="fitted values, joined")
     panel = SplinePanel(screen, screen.axes[0], first)
@@ -31,10 +37,11 @@ def _lab(name: str, first: BrokenLineFit, controls: dict[str, Any], steps: Any, 
     return Lab(name, controls, steps, screen, draw, blocking=blocking)
 
 
-def tv2(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+def tv2(
+    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+) -> Lab[BrokenLineFit]:
     """fit_tv2, with a limit on the slope that starts too high to matter."""
-    if not given(x=x, y=y):
-        x, y, _ = datasets.bent_line(outliers=2)
+    x, y = own_data(x, y) or datasets.bent_line(outliers=2)[:2]
     problem = TV2Problem(x, y)
     loosest = problem.solve(problem.lam_range[0])
     steepest = 1.1 * loosest.lipschitz or 1.0
@@ -51,8 +58,10 @@ def tv2(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: boo
     return _lab("tv2", loosest, controls, steps, blocking)
 
 
-def lipschitz(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+def lipschitz(
+    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+) -> Lab[BrokenLineFit]:
     """fit_lipschitz under one slider."""
-    problem = LipschitzProblem(*((x, y) if given(x=x, y=y) else datasets.bent_line(outliers=2)[:2]))
+    problem = LipschitzProblem(*(own_data(x, y) or datasets.bent_line(outliers=2)[:2]))
     controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
     return _lab("lipschitz", problem.solve(0), controls, lambda previous, lam: problem.steps(lam, previous), blocking)

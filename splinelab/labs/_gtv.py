@@ -5,15 +5,19 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..models import GridFit, GTVProblem
 from ..plots.curves import frame_samples, spline_curve
+from ..plots.protocols import SplineGraph
 from ..plots.style import BLUE, GREY, ORANGE, segments
+from ..spaces.sampling import Where
 from ._admm import ADMMRun, rho_slider
 from ._controls import choice, log_slider
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import describe
 
@@ -21,7 +25,7 @@ from ._status import describe
 class SplinePanel:
     """The samples, a spline and its knots."""
 
-    def __init__(self, screen: Screen, ax: Any, fit: Any) -> None:
+    def __init__(self, screen: Screen, ax: Axes, fit: SplineGraph) -> None:
         x, y = spline_curve(fit)
         samples = (x, y) if fit.samples is None else (fit.axis.positions(fit.samples[0]), fit.samples[1])
         frame_samples(ax, samples[0], samples[1], dots=fit.samples is not None).set_xlim(x[0], x[-1])
@@ -29,20 +33,25 @@ class SplinePanel:
         self.knots = screen.line(ax, "D", color=ORANGE, markersize=5, label="knots")
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=4, frameon=False, columnspacing=1)
 
-    def draw(self, fit: Any) -> None:
+    def draw(self, fit: SplineGraph) -> None:
         self.curve.set_data(*spline_curve(fit))
         self.knots.set_data(fit.knots, fit.at_offsets(fit.knot_offsets))
 
 
-def _problem(x: Any, y: Any, options: dict[str, Any]) -> GTVProblem:
-    if given(x=x, y=y):
-        return GTVProblem(x, y, **options)
+def _problem(x: Where | None, y: ArrayLike | None, options: dict[str, Any]) -> GTVProblem:
+    if own := own_data(x, y):
+        return GTVProblem(*own, **options)
     return GTVProblem(*datasets.bent_line()[:2], **{"cells": 128, "domain": (0, 1), **options})
 
 
 def sparse_spline(
-    x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False, **options: Any
-) -> Lab:
+    x: Where | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    blocking: bool = False,
+    **options: Any,
+) -> Lab[GridFit]:
     """One slider, and the spline that fit_gtv(x, y, lam, **options) returns."""
     problem = _problem(x, y, options)
     controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
@@ -57,8 +66,14 @@ def sparse_spline(
 
 
 def gtv(
-    x: Any = None, y: Any = None, lam: float | None = None, *, order: int = 2, blocking: bool = False, **options: Any
-) -> Lab:
+    x: Where | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    order: int = 2,
+    blocking: bool = False,
+    **options: Any,
+) -> Lab[GridFit]:
     """ADMM on the problem of fit_gtv(x, y, lam, order=order, **options), then its exact, sparse solution."""
     first = _problem(x, y, {"order": order, **options})
     problem = cache(first.with_order)
@@ -72,7 +87,8 @@ def gtv(
     }
     screen = Screen(2, 1.6, 1.1)
     panel = SplinePanel(screen, screen.axes[0], first.solve(controls["lam"].value))
-    admm, jumps = ADMMRun(screen, screen.axes[2], 150), screen.axes[1]
+    admm = ADMMRun[GridFit](screen, screen.axes[2], 150)
+    jumps = screen.axes[1]
     jumps.sharex(screen.axes[0])
     jumps.set(ylim=(-1.1, 1.1), ylabel="jump / largest jump", xlabel="x")
     jumps.axhline(0, color=GREY, linewidth=0.8)
@@ -90,7 +106,8 @@ def gtv(
         admm.draw()
         largest = np.abs(np.concatenate([fit.jumps, admm.last.jumps])).max(initial=0) or 1.0
         for line, shown in (before, admm.last), (after, fit):
-            knots, sizes = shown.knot_offsets + shown.axis.shift, shown.jumps / largest
+            knots = shown.knot_offsets + shown.axis.shift
+            sizes = shown.jumps / largest
             line.set_data(segments(knots, knots), segments(0 * sizes, sizes))
         after.set_visible(fit is not admm.last)
         return admm.describe(fit) + ("" if fit is admm.last else f" (ADMM stopped at {len(admm.last.jumps):,})")

@@ -14,7 +14,7 @@ from ..plots.surfaces import fold_strokes
 from ._admm import ADMMRun, rho_slider
 from ._controls import log_slider
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._relief import ReliefPanel
 from ._screen import Screen
 
@@ -26,11 +26,9 @@ def htv(
     *,
     blocking: bool = False,
     **options: Any,
-) -> Lab:
+) -> Lab[SurfaceFit]:
     """ADMM on the problem of fit_htv(points, values, lam, **options), then its exact, sparsified solution."""
-    if not given(points=points, values=values):
-        points, values, _ = datasets.planes()
-    assert points is not None and values is not None
+    points, values = own_data(points, values, ("points", "values")) or datasets.planes()[:2]
     problem = HTVProblem(points, values, **options)
     mesh = problem.mesh
     lam = problem.typical_lam if lam is None else lam
@@ -54,7 +52,7 @@ def htv(
     removed = screen.line(creases, color=ORANGE, linewidth=2, label="removed by sparsifying")
     folds = screen.line(creases, color="black", linewidth=0.6)
     creases.legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, handlelength=1)
-    admm = ADMMRun(screen, screen.axes[3], 100)
+    admm = ADMMRun[SurfaceFit](screen, screen.axes[3], 100)
     unsparsified: list[SurfaceFit] = []
 
     def steps(previous: SurfaceFit | None, lam: float, rho: float) -> Iterator[SurfaceFit]:

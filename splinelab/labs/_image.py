@@ -2,24 +2,34 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
 from .. import datasets
-from ..inputs.pictures import as_picture
+from ..inputs.pictures import Picture, as_picture
 from ..models import ImageFit, ImageProblem
 from ..spaces.pixels import pixel_centres
 from ._controls import choice, log_slider, slider
 from ._engine import Lab
-from ._screen import Picture, Screen
+from ._screen import Screen
 from ._status import describe
+
+if TYPE_CHECKING:
+    import torch
 
 TASKS = "denoise", "upscale ×4", "inpaint"
 CPU_SIDE, GPU_SIDE = 128, 512
 
 
-def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blocking: bool = False) -> Lab:
+def image(
+    picture: "Picture | None" = None,
+    lam: float = 0.05,
+    *,
+    device: "str | torch.device | None" = None,
+    blocking: bool = False,
+) -> Lab[ImageFit]:
     """Spoil a picture, then restore it with fit_image. It takes the central 128 × 128 pixels, or 512 × 512 on a GPU.
 
     The noise slider starts at 0 for your own picture, so that you can remove the noise that it already has.
@@ -32,7 +42,8 @@ def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blockin
     if min(whole.shape[:2]) < 4:
         raise ValueError(f"picture must be at least 4 × 4 pixels, got shape {whole.shape}")
     height, width = (min(side, length // 4 * 4) for length in whole.shape[:2])
-    top, left = (whole.shape[0] - height) // 2, (whole.shape[1] - width) // 2
+    top = (whole.shape[0] - height) // 2
+    left = (whole.shape[1] - width) // 2
     if picture is None and side == CPU_SIDE:
         top, left = 126, 156  # around one eye
     truth = whole[top : top + height, left : left + width].copy()
@@ -43,7 +54,7 @@ def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blockin
         "penalty": choice("penalty", ("htv", "hessian", "tv"), "htv", width=140),
     }
     screen = Screen(1, 1, 1, mode="L" if truth.ndim == 2 else "RGB")
-    views = [screen.moving(ax.add_artist(Picture())) for ax in screen.axes]
+    views = [screen.picture(ax) for ax in screen.axes]
     for ax, title in zip(screen.axes, ("input", "restored", "the 24 × 24 pixels at its centre")):
         ax.set(title=title, box_aspect=height / width if ax is not screen.axes[2] else 1, xticks=[], yticks=[])
     close_up = (pixel_centres((144, 144), 24, 24) - 12) / (width, height) + 0.5
@@ -52,17 +63,17 @@ def image(picture: Any = None, lam: float = 0.05, *, device: Any = None, blockin
     def spoilt(noise: float, task: str, penalty: str) -> ImageProblem:
         small = datasets.shrunk(truth, 4) if task == TASKS[1] else truth
         known = np.random.default_rng(1).random(small.shape[:2]) < 0.3 if task == TASKS[2] else None
-        options = {"upscale": height / len(small), "mask": known, "penalty": penalty, "device": device}
-        problem = ImageProblem(datasets.with_noise(small, noise), **options)
+        noisy = datasets.with_noise(small, noise)
+        problem = ImageProblem(noisy, upscale=height / len(small), mask=known, penalty=penalty, device=device)
         views[0].show(problem.picture)
         return problem
 
     @lru_cache(maxsize=1)
-    def magnifier(problem: ImageProblem) -> Any:
+    def magnifier(problem: ImageProblem) -> sparse.csr_array:
         return problem.space.H(close_up.clip(0, 1) * problem.size)
 
-    def steps(previous: ImageFit | None, lam: float, **settings: Any) -> Iterator[ImageFit]:
-        problem = spoilt(**settings)
+    def steps(previous: ImageFit | None, lam: float, noise: float, task: str, penalty: str) -> Iterator[ImageFit]:
+        problem = spoilt(noise, task, penalty)
         return problem.steps(lam, previous if previous and previous.problem is problem else None)
 
     def draw(fit: ImageFit) -> str:

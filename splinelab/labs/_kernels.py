@@ -1,18 +1,19 @@
 """The labs of chapter 02: classifiers and kernel regression."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import datasets
-from ..models import KernelRidgeProblem, LogisticProblem, SVMProblem
+from ..models import KernelFit, KernelRidgeProblem, LogisticProblem, SVMProblem
+from ..models.classifier import ClassifierFit
 from ..plots.curves import frame_samples
 from ..plots.maps import BANDS, plot_classes, window
 from ..plots.style import BLUE, GREY, ORANGE, padded, segments
 from ._controls import choice, log_slider, rounded
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import describe, exactly
 
@@ -20,10 +21,15 @@ MODELS = "logistic", "linear SVM", "kernel SVM"
 
 
 def classifier(
-    X: Any = None, y: Any = None, lam: float = 1.0, *, model: str = "kernel SVM", blocking: bool = False
-) -> Lab:
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float = 1.0,
+    *,
+    model: str = "kernel SVM",
+    blocking: bool = False,
+) -> Lab[ClassifierFit]:
     """Logistic regression and support vector machines, for X with two columns and any two labels."""
-    first = SVMProblem(*((X, y) if given(X=X, y=y) else datasets.moons()[:2]))
+    first = SVMProblem(*(own_data(X, y, ("X", "y")) or datasets.moons()[:2]))
     points, signs, (low, high), width = first.features.X, first.y, first.lam_range, first.kernel.width
     if points.shape[1] != 2:
         raise ValueError(f"X must have 2 columns, got {points.shape[1]}")
@@ -45,29 +51,31 @@ def classifier(
     losses.axvline(0, color=GREY, linewidth=0.8)
     paid = screen.line(losses, "o", color="black", markersize=4, alpha=0.5)
 
-    def steps(previous: Any, lam: float, width: float, model: str) -> Iterator[Any]:
+    def steps(previous: ClassifierFit | None, lam: float, width: float, model: str) -> Iterator[ClassifierFit]:
         if model == "logistic":
             return logistic.steps(lam)
         if model == "linear SVM":
             return first.steps(lam)
         return SVMProblem(points, labels, kernel="gaussian", width=width).steps(lam)
 
-    def draw(fit: Any) -> str:
+    def draw(fit: ClassifierFit) -> str:
         margins, support = signs * fit(points), getattr(fit, "support", None)
         scores.set_data(fit(grid))
         rings.set_data(*points[[] if support is None else support].T)
         paid.set_data(margins, np.logaddexp(0, -margins) if support is None else np.maximum(1 - margins, 0))
         return f"{describe(fit)} · {np.mean(margins > 0):.0%} right in training"
 
-    def idle(model: str, **others: Any) -> list[str]:
+    def idle(model: str, **others: float) -> list[str]:
         return [] if model == "kernel SVM" else ["width"]
 
     return Lab("classifier", controls, steps, screen, draw, idle=idle, blocking=blocking)
 
 
-def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: bool = False) -> Lab:
+def kernel_ridge(
+    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float = 0.01, *, blocking: bool = False
+) -> Lab[KernelFit]:
     """fit_kernel_ridge in one dimension, with the weight of each sample's kernel."""
-    first = KernelRidgeProblem(*((x, y) if given(x=x, y=y) else datasets.bent_line()[:2]))
+    first = KernelRidgeProblem(*(own_data(x, y) or datasets.bent_line()[:2]))
     if first.features.X.shape[1] != 1:
         raise ValueError(f"x must be one-dimensional, got {first.features.X.shape[1]} columns")
     offsets, width = first.features.X[:, 0], first.kernel.width
@@ -85,10 +93,10 @@ def kernel_ridge(x: Any = None, y: Any = None, lam: float = 0.01, *, blocking: b
     stems.set(ylim=(-1.1, 1.1), xlabel="x", ylabel="weight α / largest weight")
     curve, weights = screen.line(ax, color=BLUE, linewidth=2), screen.line(stems, color=ORANGE)
 
-    def steps(previous: Any, lam: float, width: float, kernel: str) -> Iterator[Any]:
+    def steps(previous: KernelFit | None, lam: float, width: float, kernel: str) -> Iterator[KernelFit]:
         return KernelRidgeProblem(sites, first.y, kernel=kernel, width=width).steps(lam)
 
-    def draw(fit: Any) -> str:
+    def draw(fit: KernelFit) -> str:
         curve.set_data(grid, fit(grid))
         largest = np.abs(fit.dual_coef).max()
         weights.set_data(segments(places, places), segments(0 * offsets, fit.dual_coef / (largest or 1.0)))

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from .. import datasets
-from ..inputs import as_matrix, as_vector
+from ..inputs import Array, as_matrix, as_vector
 from ..inputs.positions import Axis
 from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..plots.curves import label_dates, plot_path, plot_samples
 from ..plots.style import BLUE, GREY, ORANGE, padded
 from ._controls import log_slider, rounded, slider
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import lam_is, settled_if_converged
+
+NAMES = "ridge", "LASSO"
+PASSES = 60  # few enough that each can be told apart in the picture
+CONTOURS = 0.05 * 2.0 ** np.arange(5)  # their radii along the steepest direction, as fractions of the view
 
 
 class Pair(NamedTuple):
@@ -24,65 +30,98 @@ class Pair(NamedTuple):
     lasso: LinearFit
 
 
-def ridge_lasso(X: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+class View(NamedTuple):
+    """How a linear fit is drawn: as fit(features) against the abscissa."""
+
+    features: Array
+    abscissa: Array
+    styles: tuple[str, str]  # for ridge, and for LASSO
+
+
+def _as_curves(
+    ax: Axes, axis: Axis, span: float, x: ArrayLike, y: ArrayLike
+) -> tuple[RidgeProblem, LassoProblem, View]:
+    """For one input, whose cosines are the features."""
+    offsets = axis.offsets(x, "X")
+    features = datasets.cosines(offsets / span)
+    ridge = RidgeProblem(features, y)
+    grid = np.linspace(0, 1, 300)
+    view = View(features=datasets.cosines(grid), abscissa=axis.positions(span * grid), styles=("--", "-"))
+    ax.set(xlim=view.abscissa[[0, -1]], xlabel="x", ylabel="y")
+    plot_samples(ax, axis.positions(offsets), ridge.y)
+    if axis.dated:
+        label_dates(ax)
+    return ridge, LassoProblem(features, y), view
+
+
+def _as_scatter(ax: Axes, X: ArrayLike, y: ArrayLike) -> tuple[RidgeProblem, LassoProblem, View]:
+    """For several inputs: the fitted values against the observed ones."""
+    view = View(features=as_matrix("X", X), abscissa=as_vector("y", y), styles=("o", "x"))
+    ax.axline((view.abscissa[0], view.abscissa[0]), slope=1, color=GREY, linewidth=0.8)
+    ax.set(xlim=padded(view.abscissa), xlabel="observed y", ylabel="fitted y")
+    return RidgeProblem(view.features, y), LassoProblem(view.features, y), view
+
+
+def _set_up(ax: Axes, data: tuple[ArrayLike, ArrayLike] | None) -> tuple[RidgeProblem, LassoProblem, View]:
+    if data is None:
+        return _as_curves(ax, Axis([0.0]), 1.0, *datasets.three_waves()[:2])
+    X, y = data
+    if np.ndim(X) != 1:
+        return _as_scatter(ax, X, y)
+    axis = Axis(X, "X")
+    return _as_curves(ax, axis, axis.offsets(X, "X").max() or 1.0, X, y)
+
+
+def ridge_lasso(
+    X: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+) -> Lab[Pair]:
     """Both fits and both paths under one λ. A one-dimensional X is expanded into 16 cosines over its range."""
     screen = Screen(1.5, 1, 1)
-    ax, axis = screen.axes[0], None
-    if not given(X=X, y=y):
-        (X, y, _), axis, span = datasets.three_waves(), Axis([0.0]), 1.0
-    elif np.ndim(X) == 1:
-        axis = Axis(X, "X")
-        span = axis.offsets(X, "X").max() or 1.0
-    if axis is None:
-        features = shown = as_matrix("X", X)
-        abscissa, styles = as_vector("y", y), ("o", "x")
-        ax.axline((abscissa[0],) * 2, slope=1, color=GREY, linewidth=0.8)
-        ax.set(xlim=padded(abscissa), xlabel="observed y", ylabel="fitted y")
-    else:
-        offsets, grid = axis.offsets(X, "X"), np.linspace(0, 1, 300)
-        features, shown = datasets.cosines(offsets / span), datasets.cosines(grid)
-        abscissa, styles = axis.positions(span * grid), ("--", "-")
-        ax.set(xlim=abscissa[[0, -1]], xlabel="x", ylabel="y")
-    problems = RidgeProblem(features, y), LassoProblem(features, y)
-    if axis is not None:
-        plot_samples(ax, axis.positions(offsets), problems[0].y)
-        if axis.dated:
-            label_dates(ax)
-    ax.set_ylim(padded(problems[0].y, 0.3))
+    ax = screen.axes[0]
+    ridge, lasso, view = _set_up(ax, own_data(X, y, ("X", "y")))
+    ax.set_ylim(padded(ridge.y, 0.3))
 
-    low, high = problems[1].lam_range
-    typical = np.var(problems[0].X, axis=0).mean() or 1.0  # ridge's λ has other units than LASSO's
-    low, high = min(low, 1e-4 * typical), max(2 * high, 30 * typical)
+    # The slider must span both paths, and ridge's λ has other units than LASSO's: those of a feature's variance.
+    variance = np.var(ridge.X, axis=0).mean() or 1.0
+    low, high = lasso.lam_range
+    low = min(low, 1e-4 * variance)
+    high = max(2 * high, 30 * variance)
     controls = {"lam": log_slider("λ", low, high, lam, width=600)}
-    curves, markers = [], []
-    for problem, panel, name, colour, style in zip(
-        problems, screen.axes[1:], ("ridge", "LASSO"), (BLUE, ORANGE), styles
-    ):
+    curves = []
+    markers = []
+    for problem, panel, name, colour, style in zip((ridge, lasso), screen.axes[1:], NAMES, (BLUE, ORANGE), view.styles):
         curves.append(screen.line(ax, style, color=colour, label=name))
         plot_path(problem.path(np.geomspace(high, low, 60)), panel, GREY).set(title=f"{name} path", xlim=(low, high))
         markers.append(screen.line(panel, "o", color=colour, markersize=5))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False, columnspacing=1)
 
     def steps(previous: Pair | None, lam: float) -> Iterator[Pair]:
-        yield Pair(problems[0].solve(lam), problems[1].solve(lam))
+        yield Pair(ridge.solve(lam), lasso.solve(lam))
 
     def draw(fits: Pair) -> str:
         for fit, curve, marker in zip(fits, curves, markers):
-            curve.set_data(abscissa, fit(shown))
+            curve.set_data(view.abscissa, fit(view.features))
             marker.set_data(np.full(np.count_nonzero(fit.coef), fit.lam), fit.coef[fit.coef != 0])
-        parts = [
-            f"{name}: objective {fit.objective:.4g}, {fit.complexity}" for name, fit in zip(("ridge", "LASSO"), fits)
-        ]
+        parts = [f"{name}: objective {fit.objective:.4g}, {fit.complexity}" for name, fit in zip(NAMES, fits)]
         return " · ".join([lam_is(fits.ridge.lam), *parts])
 
     return Lab("ridge_lasso", controls, steps, screen, draw, blocking=blocking)
 
 
-def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+def _ellipses(hessian: Array, radii: Array) -> Array:
+    """The curves wᵀ·hessian·w = r² for each radius r, as one line with gaps: shape (2, points)."""
+    angles = np.append(np.linspace(0, 2 * np.pi, 100), np.nan)  # matplotlib lifts the pen at NaN
+    root = np.linalg.cholesky(hessian)
+    ellipse = np.linalg.solve(root.T, [np.cos(angles), np.sin(angles)])
+    return np.hstack([radius * ellipse for radius in radii])
+
+
+def gradient_descent(
+    X: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+) -> Lab[LinearFit]:
     """Sixty passes of gradient descent on ridge, drawn over the first two coefficients."""
-    if not given(X=X, y=y):
-        X, y, _ = datasets.correlated_pair()
-    problem, passes = RidgeProblem(X, y), 60
+    X, y = own_data(X, y, ("X", "y")) or datasets.correlated_pair()[:2]
+    problem = RidgeProblem(X, y)
     samples, features = problem.X.shape
     if features < 2:
         raise ValueError(f"X must have at least 2 columns, got {features}")
@@ -94,7 +133,8 @@ def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, 
         "step": slider("step / limit", 0.02, 1.06, 0.5, 0.02, width=300),
         "batch": slider("batch", max(samples // 40, 1), samples, samples, width=250),
     }
-    screen, free = Screen(1.2, 1), problem.solve(0).coef
+    screen = Screen(1.2, 1)
+    free = problem.solve(0).coef  # with no penalty, so the furthest from 0 that the minimum gets
     plane, decay = screen.axes
     reach = 0.9 * (np.abs(free[:2]).max() or 1.0)
     plane.set(xlim=free[0] / 2 + reach * np.array([-1.4, 1.4]), ylim=free[1] / 2 + reach * np.array([-1, 1]))
@@ -103,28 +143,27 @@ def gradient_descent(X: Any = None, y: Any = None, lam: float | None = None, *, 
     path = screen.line(plane, ".-", color=BLUE, linewidth=1, label="descent")
     target = screen.line(plane, "*", color=ORANGE, markersize=12, label="minimum")
     plane.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False)
-    decay.set(xlim=(0, passes), ylim=(1e-7, 1e3), yscale="log", xlabel="pass", ylabel="objective / minimum − 1")
+    decay.set(xlim=(0, PASSES), ylim=(1e-7, 1e3), yscale="log", xlabel="pass", ylabel="objective / minimum − 1")
     excess = screen.line(decay, color=BLUE)
     history: list[LinearFit] = []
 
     def steps(previous: LinearFit | None, lam: float, step: float, batch: int) -> Iterator[LinearFit]:
         history.clear()
-        size = step * 2 / problem.curvature(lam, batch)
-        for fit in islice(problem.steps(lam, method="gradient", step=size, batch_size=batch), passes):
+        size = step * 2 / problem.curvature(lam, batch)  # a step above 2/curvature diverges
+        for fit in islice(problem.steps(lam, method="gradient", step=size, batch_size=batch), PASSES):
             history.append(fit)
             yield fit
 
     def draw(fit: LinearFit) -> str:
-        best, angles = problem.solve(fit.lam), np.append(np.linspace(0, 2 * np.pi, 100), np.nan)
-        root = np.linalg.cholesky(gram[:2, :2] + 2 * fit.lam * np.eye(2))
-        ellipse = np.linalg.solve(root.T, [np.cos(angles), np.sin(angles)]) * reach * np.sqrt(curvature) / 10
-        contours.set_data(*(best.coef[:2, None] + np.hstack([k * ellipse for k in (0.5, 1, 2, 4, 8)])))
+        best = problem.solve(fit.lam)
+        hessian = gram[:2, :2] + 2 * fit.lam * np.eye(2)
+        contours.set_data(*(best.coef[:2, None] + _ellipses(hessian, CONTOURS * reach * np.sqrt(curvature))))
         path.set_data(*np.transpose([(0, 0)] + [each.coef[:2] for each in history]))
         target.set_data(best.coef[:1], best.coef[1:2])
         excess.set_data(
             np.arange(1, len(history) + 1), [each.objective / (best.objective or 1.0) - 1 for each in history]
         )
-        progress = f"pass {fit.iterations} of at most {passes}"
+        progress = f"pass {fit.iterations} of at most {PASSES}"
         return f"{lam_is(fit.lam)} · {progress} · objective {fit.objective:.6g} (the minimum is {best.objective:.6g})"
 
     def ending(fit: LinearFit) -> str:

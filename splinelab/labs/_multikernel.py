@@ -1,9 +1,9 @@
 """The lab of chapter 09: kernels that choose their own widths and places."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..models import MultikernelFit, MultikernelProblem
@@ -11,32 +11,33 @@ from ..plots.curves import frame_samples
 from ..plots.style import BLUE, ORANGE
 from ._controls import choice, log_slider
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import describe
 
 CHOICES = {"all ten": slice(None), "wide": slice(1, 2), "middle": slice(4, 5), "narrow": slice(7, 8)}
 
 
-def multikernel(x: Any = None, y: Any = None, lam: float | None = None, *, blocking: bool = False) -> Lab:
+def multikernel(
+    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+) -> Lab[MultikernelFit]:
     """fit_multikernel with its ten default widths, or with only one of them."""
-    x, y = (x, y) if given(x=x, y=y) else datasets.cliff(gap=True)[:2]
+    x, y = own_data(x, y) or datasets.cliff(gap=True)[:2]
     full = MultikernelProblem(x, y)
     problems = {name: MultikernelProblem(x, y, widths=full.widths[part]) for name, part in list(CHOICES.items())[1:]}
     controls = {
         "lam": log_slider("λ", *full.lam_range, full.typical_lam if lam is None else lam, width=550),
         "widths": choice("widths", tuple(CHOICES), "all ten"),
     }
-    screen, offsets = Screen(1.5, 1), np.linspace(0, full.centres[-1], 1000)
+    screen = Screen(1.5, 1)
+    offsets = np.linspace(0, full.centres[-1], 1000)
     ax, terms = screen.axes
     frame_samples(ax, full.axis.positions(full.x), full.y)
     terms.sharex(ax)
     terms.set(xlabel="centre", ylabel="width", yscale="log", title="kernels in use")
     terms.set_ylim(full.widths.min() / 1.5, full.widths.max() * 1.5)
-    curve, dots = (
-        screen.line(ax, color=BLUE, linewidth=2),
-        screen.moving(terms.scatter([], [], color=ORANGE, alpha=0.7)),
-    )
+    curve = screen.line(ax, color=BLUE, linewidth=2)
+    dots = screen.moving(terms.scatter([], [], color=ORANGE, alpha=0.7))
 
     def steps(previous: MultikernelFit | None, lam: float, widths: str) -> Iterator[MultikernelFit]:
         return problems.get(widths, full).steps(lam)

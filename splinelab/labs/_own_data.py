@@ -1,11 +1,16 @@
 """Labs run on the course's data unless the caller brings some."""
 
-from typing import Any
+from typing import TypeVar
+
+X = TypeVar("X")
+Y = TypeVar("Y")
 
 
-def given(**data: Any) -> bool:
-    """Did the caller pass data? It must be all of it or none."""
-    missing = [name for name, value in data.items() if value is None]
-    if 0 < len(missing) < len(data):
-        raise ValueError(f"{' and '.join(data)} must be given together, but {missing[0]} is missing")
-    return not missing
+def own_data(x: X | None, y: Y | None, names: tuple[str, str] = ("x", "y")) -> tuple[X, Y] | None:
+    """The caller's pair, or None if neither half was passed. `names` are those of the lab's arguments."""
+    if x is not None and y is not None:
+        return x, y
+    if x is None and y is None:
+        return None
+    missing = names[0] if x is None else names[1]
+    raise ValueError(f"{names[0]} and {names[1]} must be given together, but {missing} is missing")

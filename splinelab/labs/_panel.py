@@ -1,16 +1,16 @@
 """A lab's widgets: its controls, the playback buttons, the picture and the status line."""
 
 import html
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
 
 import ipywidgets as widgets
 
+from ._controls import Control
 from ._screen import WIDTH
 
 
 class Panel:
-    def __init__(self, controls: dict[str, Any], playback: bool) -> None:
+    def __init__(self, controls: Mapping[str, Control], playback: bool) -> None:
         self.pause = widgets.ToggleButton(description="Pause")
         self.step = widgets.Button(description="Step", tooltip="One iteration. To begin, Pause and Restart from cold.")
         self.restart = widgets.Button(description="Restart from cold")
@@ -38,11 +38,11 @@ class Panel:
             part.close()
 
 
-def _row(children: list[Any]) -> Any:
+def _row(children: list[widgets.Widget]) -> widgets.HBox:
     return widgets.HBox(children, layout={"flex_flow": "row wrap"})
 
 
-def _parts(widget: Any) -> Iterator[Any]:
+def _parts(widget: widgets.Widget) -> Iterator[widgets.Widget]:
     """A widget with its children, layouts and styles, which are all widgets too."""
     for part in *getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None):
         if part is not None:
@@ -50,7 +50,7 @@ def _parts(widget: Any) -> Iterator[Any]:
     yield widget
 
 
-def _spare_figures(widget: Any) -> None:
+def _spare_figures(widget: widgets.Widget) -> None:
     """Take the widget's messages without firing IPython's end-of-cell event.
 
     Where JupyterLab sends them to a subshell they arrive in mid-cell, and on that event matplotlib would throw away

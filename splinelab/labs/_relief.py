@@ -1,18 +1,18 @@
 """A panel that shows a surface in 3-D."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 
 from ..inputs import Array
 from ..plots.raster import ReliefView
+from ..spaces import Mesh
 from ._screen import Screen
 
 PIXELS = 250
 
 
 class ReliefPanel:
-    def __init__(self, screen: Screen, ax: Any, mesh: Any, points: Array, limits: tuple[float, float]) -> None:
+    def __init__(self, screen: Screen, ax: Axes, mesh: Mesh, points: Array, limits: tuple[float, float]) -> None:
         self.view = ReliefView(mesh, points, limits, PIXELS)
         self.image = screen.moving(ax.imshow(np.zeros((2, 2, 3)), origin="lower", interpolation="nearest"))
         ax.set_title("in 3-D")

@@ -7,9 +7,9 @@ picture, a hint, and its widget. A style sheet in the hint shows either the firs
 import asyncio
 import base64
 from collections.abc import Callable
-from typing import Any
 
-from IPython.display import display
+from IPython.display import DisplayHandle, display
+from ipywidgets import DOMWidget
 
 HINT = "This is a saved picture. To make the lab live, run the notebook in JupyterLab from the top down to this cell."
 QUIET_SECONDS = 1.0  # the picture follows the lab after this long at rest, so that it never competes with a drag
@@ -35,10 +35,10 @@ class SavedPicture:
     def __init__(self, name: str, render: Callable[[], bytes]) -> None:
         self._name = name
         self._render = render
-        self._outputs: list[Any] = []
+        self._outputs: list[DisplayHandle] = []
         self._timer: asyncio.TimerHandle | None = None
 
-    def show_with(self, widget: Any) -> None:
+    def show_with(self, widget: DOMWidget) -> None:
         widget.add_class("splinelab-live")
         view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
         self._outputs.append(display(self._picture(), raw=True, display_id=True))

@@ -2,14 +2,19 @@
 
 import io
 import zlib
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
+from ..inputs import Array
 from ..inputs.pictures import to_pil
 
 A = TypeVar("A", bound=Artist)
@@ -20,12 +25,13 @@ CAPTION_POINTS = 10  # or less, if a caption would not fit
 class Picture(Artist):
     """Pixels that fill a panel. It scales them once, where imshow would do so for every frame."""
 
-    _scaled: Any = None
+    _scaled: Array | None = None
 
-    def show(self, pixels: Any) -> None:
-        self._source, self._scaled = to_pil(pixels[::-1]), None
+    def show(self, pixels: Array) -> None:
+        self._source = to_pil(pixels[::-1])
+        self._scaled = None
 
-    def draw(self, renderer: Any) -> None:
+    def draw(self, renderer: RendererBase) -> None:
         if self.axes is None or not self.get_visible():
             return
         left, bottom, width, height = map(round, self.axes.bbox.bounds)
@@ -43,9 +49,9 @@ class Screen:
         self.figure = Figure(figsize=(WIDTH / 90, HEIGHT / 90), dpi=90, facecolor="white")
         self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 0.94))
         self.canvas = FigureCanvasAgg(self.figure)
-        self.axes = self.figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
+        self.axes: Sequence[Axes] = self.figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
         self._moving: list[Artist] = []
-        self._background: Any = None
+        self._background: object = None
         self._caption = self.figure.text(0.5, 0.99, "", ha="center", va="top", parse_math=False, animated=True)
 
     def moving(self, artist: A) -> A:
@@ -54,9 +60,15 @@ class Screen:
         self._moving.append(artist)
         return artist
 
-    def line(self, ax: Any, *style: str, **options: Any) -> Any:
+    def line(self, ax: Axes, *style: str, **options: Any) -> Line2D:
         """A moving line, empty for now."""
         return self.moving(ax.plot([], [], *style, scalex=False, scaley=False, **options)[0])
+
+    def picture(self, ax: Axes) -> Picture:
+        """Moving pixels that fill the panel, once `show` has given them."""
+        picture = Picture()
+        ax.add_artist(picture)
+        return self.moving(picture)
 
     def invalidate(self) -> None:
         """Draw the background again, after a change to limits or labels."""

@@ -3,22 +3,32 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..models import HybridProblem, SparseSmoothProblem, SumFit
 from ..plots.curves import component_curves, frame_samples
 from ..plots.style import BLUE, GREEN, ORANGE, padded
+from ..spaces.sampling import Where
 from ._controls import lam_pair
 from ._engine import Lab
-from ._own_data import given
+from ._own_data import own_data
 from ._screen import Screen
 from ._status import describe
 
 
-def _lab(name: str, kind: Any, x: Any, y: Any, lam: Any, blocking: bool, options: dict[str, Any]) -> Lab:
-    problem = kind(*((x, y) if given(x=x, y=y) else datasets.steps_on_a_wave()[:2]), **options)
+def _lab(
+    name: str,
+    kind: type[HybridProblem | SparseSmoothProblem],
+    x: Where | None,
+    y: ArrayLike | None,
+    lam: tuple[float, float] | None,
+    blocking: bool,
+    options: dict[str, Any],
+) -> Lab[SumFit]:
+    problem = kind(*(own_data(x, y) or datasets.steps_on_a_wave()[:2]), **options)
     controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1.3, 1, 1)
-    first = problem.solve([control.value for control in controls.values()])
+    first = problem.solve(tuple(control.value for control in controls.values()))
     grid, one, two = component_curves(first)
     drawn = problem.sampling.drawn
     values = one + two if drawn is None else drawn[1]
@@ -40,11 +50,25 @@ def _lab(name: str, kind: Any, x: Any, y: Any, lam: Any, blocking: bool, options
     )
 
 
-def hybrid(x: Any = None, y: Any = None, lam: Any = None, *, blocking: bool = False, **options: Any) -> Lab:
+def hybrid(
+    x: Where | None = None,
+    y: ArrayLike | None = None,
+    lam: tuple[float, float] | None = None,
+    *,
+    blocking: bool = False,
+    **options: Any,
+) -> Lab[SumFit]:
     """fit_hybrid(x, y, (lam1, lam2), **options), by default with steps and a cubic spline."""
     return _lab("hybrid", HybridProblem, x, y, lam, blocking, {"order": (1, 4), **options})
 
 
-def sparse_smooth(x: Any = None, y: Any = None, lam: Any = None, *, blocking: bool = False, **options: Any) -> Lab:
+def sparse_smooth(
+    x: Where | None = None,
+    y: ArrayLike | None = None,
+    lam: tuple[float, float] | None = None,
+    *,
+    blocking: bool = False,
+    **options: Any,
+) -> Lab[SumFit]:
     """fit_sparse_smooth(x, y, (lam1, lam2), **options)."""
     return _lab("sparse_smooth", SparseSmoothProblem, x, y, lam, blocking, options)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import torch
@@ -35,6 +35,10 @@ class NetworkFit(Result):
 
     network: torch.nn.Sequential  # on the CPU; it takes problem.scaled(X)
     problem: "NetworkProblem"
+
+    @property
+    def lam(self) -> float:
+        return cast(float, self.solution.lam)  # never a pair
 
     @property
     def samples(self) -> tuple[Array, Array]:

@@ -33,7 +33,8 @@ class TopView:
     """The facets from above, over the hull of `points`."""
 
     def __init__(self, mesh: Mesh, points: Array, pixels: int) -> None:
-        low, high = points.min(axis=0), points.max(axis=0)
+        low = points.min(axis=0)
+        high = points.max(axis=0)
         self.extent = low[0], high[0], low[1], high[1]
         grid = np.stack(np.meshgrid(*np.linspace(low, high, pixels).T), axis=-1)
         self.triangles = _triangles_under(mesh, grid.reshape(-1, 2), points)[0].reshape(pixels, pixels)
@@ -46,7 +47,8 @@ class ReliefView:
     """The facets in 3-D, from the south-west, as a block of ground. Row 0 is the bottom of the picture."""
 
     def __init__(self, mesh: Mesh, points: Array, limits: tuple[float, float], pixels: int) -> None:
-        self.limits, self.pixels = limits, pixels
+        self.limits = limits
+        self.pixels = pixels
         turn = np.array([[np.cos(0.5), np.sin(0.5)], [-np.sin(0.5), np.cos(0.5)]])
         seen = points @ turn
         across, away = np.linspace(seen.min(axis=0), seen.max(axis=0), pixels).T
@@ -54,7 +56,8 @@ class ReliefView:
         triangles, weights = _triangles_under(mesh, grid, points)
         self.inside = np.flatnonzero(triangles >= 0)
         self.triangles = triangles[self.inside]
-        self.corners, self.weights = mesh.triangles[self.triangles], weights[self.inside]
+        self.corners = mesh.triangles[self.triangles]
+        self.weights = weights[self.inside]
         depth, self.columns = np.divmod(self.inside, pixels)
         self.ground = 0.5 * depth
         front = np.full(pixels, np.inf)
@@ -63,7 +66,8 @@ class ReliefView:
         self.below = np.arange(pixels)[:, None] < front
 
     def __call__(self, z: Array, colours: Array) -> Array:
-        size, (low, high) = self.pixels, self.limits
+        size = self.pixels
+        low, high = self.limits
         heights = np.clip((np.einsum("pk,pk->p", z[self.corners], self.weights) - low) / (high - low), 0, None)
         rows = np.minimum(self.ground + 0.62 * size * heights, size - 1).astype(int)
         # A pixel shows the nearest ground point that reaches at least that high; points are numbered front first.

@@ -29,7 +29,8 @@ def panels(columns: int = 1, rows: int = 1, height: float = 3.2, solid: tuple[in
 
 def padded(values: Array, margin: float = 0.1) -> tuple[float, float]:
     """Axis limits around the values, even if they are all equal."""
-    low, high = np.min(values), np.max(values)
+    low = np.min(values)
+    high = np.max(values)
     room = margin * (high - low if high - low > 1e-12 * abs(high) else abs(high) or 1.0)
     return low - room, high + room
 

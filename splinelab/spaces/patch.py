@@ -35,7 +35,8 @@ class HexPatch(Mesh):
     @cached_property
     def triangles(self) -> Array:
         """Strip by strip, from the left. Corners come in the order that `in_cell` expects."""
-        n, cells = self.columns, np.arange(self.columns - 1, dtype=np.int32)[:, None]
+        n = self.columns
+        cells = np.arange(self.columns - 1, dtype=np.int32)[:, None]
         strips = np.array([[0, 1, n, n + 1, n, 1], [n + 1, n, 0, 0, 1, n + 1]], np.int32)
         rows = np.arange(self.rows - 1, dtype=np.int32)
         return ((n * rows)[:, None, None] + cells + strips[rows % 2, None]).reshape(-1, 3)
@@ -46,7 +47,8 @@ class HexPatch(Mesh):
         s = x - (row % 2 + y - row) / 2
         column = np.floor(s)
         far, weights = in_cell(s - column, y - row)
-        along, per_strip = 2 * column.astype(int) + far + row % 2, 2 * (self.columns - 1)
+        along = 2 * column.astype(int) + far + row % 2
+        per_strip = 2 * (self.columns - 1)
         inside = (along >= 0) & (along < per_strip) & (y >= 0) & (y <= self.rows - 1)
         return np.where(inside, row * per_strip + along, -1), weights
 
