@@ -7,7 +7,7 @@ import piqp
 from common import duration, timed
 from scipy import sparse
 
-TIME_LIMIT = 5  # seconds, for OSQP, which would otherwise iterate for hours
+TIME_LIMIT = 2  # seconds, for OSQP, which would otherwise iterate for hours
 
 
 def l1_program(H, y, L, lam):
@@ -51,8 +51,8 @@ def time_peer(solve, build, cost, optimum):
     for tol in 10.0 ** -np.arange(3, 12):
         seconds, x = timed(lambda tol=tol: solve(*build(), tol), most=1)
         if cost(x) <= optimum * (1 + 1e-6):
-            return min(seconds, timed(lambda tol=tol: solve(*build(), tol))[0])
-        if solve is with_osqp and seconds > TIME_LIMIT:
+            return min(seconds, timed(lambda tol=tol: solve(*build(), tol), 0.5)[0])
+        if solve is with_osqp and seconds > 0.9 * TIME_LIMIT:
             break
     return np.inf
 
@@ -73,6 +73,6 @@ def against_peers_l1(ours, operators, y, lam, optimum):
 
     def cost(x):
         c = x[: H.shape[1]]
-        return np.sum((H @ c - y) ** 2) + lam * np.abs(L @ c).sum()
+        return np.sum((H @ c - y) ** 2) + np.sum(lam * np.abs(L @ c))
 
     return against_peers(ours, build, cost, optimum)

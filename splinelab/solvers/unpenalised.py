@@ -1,6 +1,7 @@
 """The functions that cost no penalty, such as constants, lines or planes, as the samples see them."""
 
 import numpy as np
+from scipy.linalg import qr
 
 from ..inputs import Array
 
@@ -21,11 +22,12 @@ class Unpenalised:
 
     def __init__(self, basis: Array, size: float = 0.0) -> None:
         """`size` is what a column would measure if nothing in it cancelled."""
-        self.Q, singular, Vt = np.linalg.svd(basis, full_matrices=False)
+        self.Q, R = qr(basis, mode="economic", check_finite=False)
+        U, singular, Vt = np.linalg.svd(R)
         rank = np.sum(singular > DEPENDENT * singular.max(initial=size))
         if rank < basis.shape[1]:
             raise Undetermined("the samples must determine the functions that cost no penalty")
-        self._inverse = Vt.T / singular
+        self._inverse = Vt.T / singular @ U.T  # of R
 
     def fit(self, values: Array) -> Array:
         """The coefficients of the best fit."""

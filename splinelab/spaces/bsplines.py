@@ -47,7 +47,8 @@ class BSplineGrid:
     def in_cells(self, x: Array) -> Array:
         """Positions in units of h. Rounding must not move a sample off its node, where f may jump."""
         t = (x - self.domain[0]) / self.spacing
-        return np.where(np.abs(t - np.round(t)) < ON_NODE, np.round(t), t)
+        nearest = np.rint(t)
+        return np.where(np.abs(t - nearest) < ON_NODE, nearest, t)
 
     def H(self, x: ArrayLike | FourierSamples | Measurements) -> sparse.csr_array:
         """H[m, k] = ν_m(β_k), for samples at the points x or for other measurements."""
