@@ -27,6 +27,7 @@ from .straight_pieces import Groups, Line, Pattern, Terms, best_line
 MAX_ROUNDS = 300  # ten times what 200,000 samples need
 REPORT_EVERY = 4  # rounds. Writing out the dual point takes a good part of one
 REACH = 3  # pieces. A change to one piece is hardly felt further away than this
+CROWD = 100_000  # nodes. Among this many, some far pieces do interact, and spoil a whole round
 PATIENCE = 20  # solves. A start that needs more is creeping along node by node, and the flat line is quicker
 STRAIGHT = 1e-14  # a knot that lifts the line by less than this, for y of size 1, is only rounding
 LIGHTEST = 1e-13  # of the largest weight. A lighter node would vanish from its piece's sums, and be left undetermined
@@ -94,7 +95,7 @@ def rounds(nodes: Groups, terms: Terms, earlier: object) -> Iterator[tuple[Force
         yield Forces(straight_line(nodes, 0.0), nodes, replace(terms, limit=0.0)), True
         return
 
-    reach = REACH
+    reach = REACH if len(nodes.x) < CROWD else 2 * REACH
     forces = Forces(line, nodes, terms)
     for _ in range(MAX_ROUNDS):
         loosened = forces.loosened()
