@@ -24,6 +24,7 @@ from .pieces import Moments, Pieces
 VISIBLE_PRICE = 1e-12  # of what one sample can pull on the next knot. Below it, rounding would choose the knots
 SOLVABLE_PRICE = 1e-10  # below it, the linear systems of the first guess are singular
 VANISHING = 1e-3  # a jump that a lower price shrinks by this factor was there only for the price's sake
+INVISIBLE = 1e-9  # and one that moves f by less than this across the whole domain is rounding
 TIE_BREAK = 0.3  # of a cell. It parts two nodes that are equally near the middle of a gap
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
 REFINEMENTS = 2  # each gains as many digits as the first solve had
@@ -174,4 +175,5 @@ def _repriced(search: KnotSearch, spline: Candidate) -> Candidate:
     """The spline at prices too low to search at. So near interpolation, no new knot is needed."""
     cheaper = search.best_spline(spline.pieces, spline.signs)
     vanishing = np.abs(cheaper.jumps) < VANISHING * np.abs(spline.jumps)
-    return search.best_spline(spline.pieces, np.where(vanishing, 0, spline.signs))
+    invisible = np.abs(cheaper.jumps) * float(spline.pieces.cells) ** search.degrees[:, None] < INVISIBLE
+    return search.best_spline(spline.pieces, np.where(vanishing | invisible, 0, spline.signs))
