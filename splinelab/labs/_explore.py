@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..core import Lam, Problem
 from ..core.problem import F
+from ..inputs import as_number
 from ..solvers import Blocks
 from ._controls import lam_pair, log_slider
 from ._engine import Lab
@@ -18,7 +19,7 @@ def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = Fal
     if isinstance(problem.penalty, Blocks):
         controls = lam_pair(problem.lam_ranges, lam)
     else:
-        start = problem.typical_lam if lam is None else lam
+        start = problem.typical_lam if lam is None else as_number("lam", lam, positive=True)
         controls = {"lam": log_slider("λ", *problem.lam_range, start, width=600)}
     screen = Screen(1)
     (ax,) = screen.axes
