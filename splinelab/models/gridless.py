@@ -176,7 +176,7 @@ class BrokenLineFit(SplineFit):
     @property
     def lipschitz(self) -> float:
         """The steepest slope."""
-        return float(np.abs(np.diff(self.bspline.c) / np.diff(self.bspline.t[1:-1])).max())
+        return self.at_samples.without_straight_nodes().steepest_slope()
 
 
 def fit_tv2(

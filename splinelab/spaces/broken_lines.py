@@ -77,5 +77,10 @@ class Corners(NamedTuple):
         kept[[0, -1]] = True
         return Corners(self.x[kept], self.z[kept], self.a[kept])
 
+    def steepest_slope(self) -> float:
+        """Over a very short piece, the last digit of each z would pass for a slope."""
+        rises = np.abs(np.diff(self.z)) - 2 * np.spacing(np.abs(self.z).max())
+        return max(float((rises / np.diff(self.x)).max()), 0.0)
+
     def to_scipy(self) -> BSpline:
         return BSpline.construct_fast(np.concatenate([self.x[:1], self.x, self.x[-1:]]), self.z, 1)
