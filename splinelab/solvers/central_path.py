@@ -34,9 +34,10 @@ FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not 
 FLATTENING_STEPS = 3  # each gains up to six digits
 TOLERABLE = 0.1  # of the duality gap: how much of it rounding may add in one step
 
-# The start comes from ADMM. These were tuned on surfaces, and halving or doubling either costs under a step.
+# The start comes from ADMM. These were tuned on surfaces, and halving or doubling any costs under a step.
 RHO_PER_PRICE = 10.0  # for jumps of size 1
-MARGIN = 0.2  # keeps p this fraction of the price, and x this fraction of the mean jump, away from their limits
+PADDING = 0.1  # of the mean jump: how far x starts from 0
+MARGIN = 0.25  # of the price: how far the p of a small jump starts from its limits
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,11 +70,13 @@ class CentralPath:
         """A point well inside the limits, near where `warm_up` iterations of ADMM lead."""
         rows = len(self.prices)
         c, p = self._admm(warm_up)
-        limit = (1 - MARGIN) * self.prices
-        p[:rows] = p[:rows].clip(-limit, limit)
         Lc = (self.objective.L @ c)[:rows]
-        padding = MARGIN * (np.abs(Lc).mean() or self.jump_size / rows)
-        return self._point(c, p, x=np.maximum(SIDES * Lc, 0) + padding, s=self.prices - SIDES * p[:rows])
+        mean = np.abs(Lc).mean() or self.jump_size / rows
+        x = np.maximum(SIDES * Lc, 0) + PADDING * mean
+        # A large x gets a small slack, as on the path, where all the products x·s are equal.
+        limit = (1 - MARGIN * mean / (mean + np.abs(Lc))) * self.prices
+        p[:rows] = p[:rows].clip(-limit, limit)
+        return self._point(c, p, x, s=self.prices - SIDES * p[:rows])
 
     def _admm(self, iterations: int) -> tuple[Array, Array]:
         """c and p from the updates of admm.py, with a ρ for each price. All the iterations share one factorisation."""
@@ -148,7 +151,7 @@ class CentralPath:
         rows = len(self.prices)
         size = np.abs(point.Lc[:rows])
         slack = np.minimum(*point.s) / self.prices
-        real = size > FOLD * self.jump_size + slack * size.mean()
+        real = size > FOLD * self.jump_size + slack * max(size.mean(), self.jump_size / rows)
         spring_lengths = point.p[rows:] / self.springs  # for a stiff spring, Lc itself would be mostly rounding
         return np.concatenate([np.where(real, point.Lc[:rows], 0), spring_lengths])
 

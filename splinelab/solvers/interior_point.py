@@ -53,7 +53,7 @@ class InteriorPoint(Solver):
             yield from _flat_solution(wanted, tol)
         for floor in FLOORS:
             path = central_path(objective, lam, floor)
-            floored = np.any(path.prices > wanted.prices) or np.any(path.springs > wanted.springs)
+            floored = is_floored(objective, lam, floor)
             restart = path.start(self.warm_up)
             last_gap = min(FLOOR_GAP, self.depth * tol) if floored else SMALLEST_GAP
             for point in path.follow(restart, last_gap, tol):
@@ -100,6 +100,13 @@ def central_path(objective: Objective, lam: float, floor: float = FLOORS[0]) -> 
     return CentralPath(
         objective=objective, prices=prices, springs=springs, jump_size=jump_size, flat_misfit=flat_misfit
     )
+
+
+def is_floored(objective: Objective, lam: float, floor: float = FLOORS[0]) -> bool:
+    """Would the floor raise the cost of any row?"""
+    raised = central_path(objective, lam, floor)
+    wanted = central_path(objective, lam, floor=0.0)
+    return bool(np.any(raised.prices > wanted.prices) or np.any(raised.springs > wanted.springs))
 
 
 def _sizes(objective: Objective) -> tuple[float, float]:

@@ -37,10 +37,11 @@ def mehrotra(
     dx, ds, _ = direction(0.0)
     length = min(1.0, _room(x, s, dx, ds))
     gap = np.vdot(x, s)
-    predicted_gap = np.vdot(x + length * dx, s + length * ds)
+    left_out = dx * ds
+    predicted_gap = max((1 - length) * gap + length**2 * left_out.sum(), 0.0)  # Σ (x + length·dx)·(s + length·ds)
     mu = (predicted_gap / gap) ** 3 * gap / x.size  # the further the predictor gets, the lower we dare to aim
 
-    target = mu - dx * ds
+    target = mu - left_out
     step = direction(target)
     dx, ds, _ = step
     room = _room(x, s, dx, ds)

@@ -13,7 +13,7 @@ from ..inputs import Array
 from .active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
 from .base import Chain, Solver
 from .central_path import FOLD
-from .interior_point import InteriorPoint
+from .interior_point import InteriorPoint, is_floored
 from .iterate import Iterate
 from .knots import off_centre
 from .objective import Objective
@@ -25,15 +25,16 @@ from .unpenalised import NEGLIGIBLE
 WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
 DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free
 AT_PRICE = 1 - 1e-5  # of its price: by then the multiplier of a real step is closer to it than this
+WELL_SAMPLED = 4  # samples to a cell. With fewer, a tiny λ can call for huge coefficients, which a floor would hide
 SMALLEST_RIDGE = 1e-17  # of the largest eigenvalue. It stands for λ₂ = 0, where the parts would not be unique
 
 
 def sparse_smooth_solver(x: Array, *, at_points: bool, rows: int, cells: int, order: int, most_knots: int) -> Solver:
     """x is where the function is read, counted in cells. H has that many `rows`, and the sparse part that `order`."""
-    banded = InteriorKnots(x, order, most_knots)
     if at_points and rows * 2 * cells > MAX_DICTIONARY:
-        return banded
+        return InteriorKnots(x, order, most_knots)
     check_dictionary(rows, 2 * cells)
+    banded = InteriorKnots(x, order, most_knots, takes_tiny_lam=len(x) > WELL_SAMPLED * cells)
     return Chain(banded, SmoothEliminated(x)) if at_points else SmoothEliminated(x)
 
 
@@ -44,10 +45,13 @@ class InteriorKnots(Solver):
     x: Array  # where the samples lie, counted in cells
     order: int  # of the sparse part
     most_knots: int  # that a vertex can have
+    takes_tiny_lam: bool = True  # if not, it leaves a λ below the interior point's floor to the next solver
 
     finds_vertex = True
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        if not self.takes_tiny_lam and is_floored(objective, lam):
+            return
         for centre in InteriorPoint(warm_up=WARM_UP, depth=DEPTH).iterates(objective, lam, None, tol):
             yield replace(centre, ready=False)
             if not centre.ready:
