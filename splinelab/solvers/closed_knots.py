@@ -28,8 +28,8 @@ ENDLESS_LAM = 1e30  # this leaves no knot on any grid, and its square does not o
 STIFFEST = 300  # λ over the pull on one candidate. Beyond it, the rounding of LᵀDL swamps G
 FEWEST_CANDIDATES = 8  # enough to surround the origin with jumps, which must add up to 0
 FINEST_ACCURACY = 1e-12  # the slack has four digits left here
-NO_KNOTS = 1e-6  # a penalty this far below its first estimate is as good as 0
-BACK_OFF = 1e-3  # a round that starts from the last one begins this far inside the boundary
+NO_KNOTS = 1e-6  # a penalty this far below the first guess is as good as 0
+BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
 SLIGHT = 1e-4  # a force this little above λ may be gone once the dropped candidates are
 PATIENCE = 30  # each time that a node is let in again, it may stay with a jump this many times smaller
 MAX_ROUNDS = 30  # 2 are usual, and up to 15 for a few knots among thousands of nodes
@@ -65,7 +65,7 @@ class ClosedKnots(Solver):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         """`start` is not used: from another λ, an interior-point method is no faster than from nothing."""
         parts = objective.remember(("parts", self.shared), lambda: Parts(objective, self.grids, self.shared))
-        cell = np.array([grid.spacing ** (grid.order - 1) for grid in parts.grids])
+        cell = parts.cell
         prices = np.resize([lam * block.price for block in blocks_of(objective.penalty)], len(cell))
         prices = np.clip(prices, NEGLIGIBLE_LAM * cell, ENDLESS_LAM * cell)
         boost = max(1.0, (VISIBLE_LAM * cell / prices).max())
@@ -93,7 +93,8 @@ class Search:
         self.prices = prices[:, None]
         self.tol = tol
         self.accuracy = min(max(tol**2, FINEST_ACCURACY), 1e-6)  # t·s = tol² tells t from s at the size of tol
-        self.first_estimate = _penalty_estimate(parts, prices)
+        # The penalty of a jump of size 1 at every node, unless fitting nothing costs less.
+        self.guess = min(parts.b.size * (prices / parts.cell).min(), parts.misfit_at_zero) or 1.0
 
     def rounds(self, candidates: Array) -> Iterator[Iterate]:
         """Go on until no candidate leaves or enters."""
@@ -118,9 +119,12 @@ class Search:
         nodes = candidates.copy()
         nodes[~candidates.any(axis=1), 0] = True  # such a part is constant, as is the B-spline of any single knot
         B, problem = self.parts.restricted(nodes, self.prices.ravel())
-        t, p = _warm_start(before, nodes) if warm and before else self._cold_start(B.shape[1])
-        least_total = NO_KNOTS * self.first_estimate
-        x = problem.solve(t, p, self.accuracy, least_total)
+        least_total = NO_KNOTS * self.guess
+        if warm and before:
+            start = problem.start_at(*_backed_off(before, nodes))
+        else:
+            start = problem.start_smooth(self.guess, least_total)
+        x = problem.solve(start, self.accuracy, least_total)
         c = (B @ x.c).reshape(nodes.shape)
 
         # At a small λ, the rounding of c is a large part of the residual. Correct the residual, which has the digits.
@@ -138,15 +142,12 @@ class Search:
             c=c,
             jumps=_spread(problem.L @ x.c, nodes),
             t=_spread(x.t, nodes),
-            typical_t=max(x.t.sum(), least_total) / len(t),
+            typical_t=max(x.t.sum(), least_total) / len(x.t),
             residual=residual,
             summed=summed,
             anchored=anchored,
             steps=problem.steps,
         )
-
-    def _cold_start(self, count: int) -> tuple[Array, Array]:
-        return np.full(count, self.first_estimate / count), np.zeros(count, self.parts.b.dtype)
 
     def _survivors(self, solved: Round, admissions: Array) -> Array:
         """At the optimum, a jump a and its force p satisfy a = shrink(a + τp, τ) for every τ > 0.
@@ -180,7 +181,8 @@ class Search:
                 yield replace(iterate, pull=2 * source.residual, dual=dual, balanced=False, steps=0)
 
 
-def _warm_start(before: Round, nodes: Array) -> tuple[Array, Array]:
+def _backed_off(before: Round, nodes: Array) -> tuple[Array, Array]:
+    """t and p at these nodes, moved a little way inside the boundary."""
     p = before.anchored[nodes]
     return before.t[nodes] + BACK_OFF * before.typical_t, p * (1 - BACK_OFF) / np.maximum(np.abs(p), 1)
 
@@ -201,16 +203,6 @@ def _anchor(forces: Array, own: Array, candidates: Array, before: Round | None) 
             summed[part] += before.summed[part].mean()
             anchored[part] = summed[part]
     return summed, anchored
-
-
-def _penalty_estimate(parts: Parts, prices: Array) -> float:
-    """The cost of following the points' local means with the cheapest order, unless fitting nothing costs less.
-
-    It is tripled, because a start that is too high costs fewer steps than one that is too low.
-    """
-    means = parts.b / np.where(parts.coverage > 0, parts.coverage, 1)
-    costs = prices * [np.abs(grid.L @ c).sum() for grid, c in zip(parts.grids, means)]
-    return min(3 * costs.reshape(-1, parts.orders).min(axis=1).sum(), parts.misfit_at_zero) or 1.0
 
 
 def _first_candidates(parts: Parts, prices_per_cell: Array) -> Array:

@@ -45,6 +45,7 @@ class Parts:
         self.orders = len(grids)
         copies = 1 if shared else 2
         self.grids = list(grids) * copies
+        self.cell = np.array([grid.spacing ** (grid.order - 1) for grid in self.grids])  # λ's unit, on cells of width 1
 
         self.H = as_sparse(objective.H)
         self.y = objective.y

@@ -9,7 +9,7 @@ At the optimum each jump (Lc)_k is its length t_k times a direction p_k. With th
 The last equation has a corner. So we ask for t·s = μ, take a Newton step, lower μ, and repeat.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,8 +21,8 @@ from .block_matrix import BlockMatrix
 MAX_STEPS = 60  # 10 to 25 are usual
 SMALLEST_SLACK = 1e-15  # 1 − |p|² has no digits left below this
 NEARLY_SOLVED = 1e-8  # from here on each step gains two digits, so an error that grows can only be rounding
-FAR_TOO_SHORT = 10  # if the jumps are this many times longer than t, starting afresh is faster than letting t grow
-SHORT_STEP = 0.3  # a shorter one shows that the trial misled us, and following it could go round in circles
+HEADROOM = 5  # the first t, over the mean jump. A start that is too high costs fewer steps than one too low
+SHORT_STEP = 0.1  # a shorter one shows that the trial misled us, and following it could go round in circles
 
 
 def dot(u: Array, v: Array) -> Array:
@@ -67,9 +67,21 @@ class SumOfLengths:
         self.Lt = self.L.T
         self.steps = 0
 
-    def solve(self, t: Array, p: Array, accuracy: float, least_total: float) -> Point:
-        """Go from any t > 0 and |p| < 1 until the gap Σt·s is below accuracy·max(Σt, least_total)."""
-        x = Point(c=np.zeros_like(self.b), jumps=np.zeros_like(p), pull=self.b, t=t, p=p)
+    def start_at(self, t: Array, p: Array) -> Point:
+        """Any t > 0 and |p| < 1 will do. The first step finds the c that goes with them."""
+        return Point(c=np.zeros_like(self.b), jumps=np.zeros_like(p), pull=self.b, t=t, p=p)
+
+    def start_smooth(self, guess: float, least_total: float) -> Point:
+        """From the smooth curve whose penalty is Σ|Lc|²/2t, with every t equal, and their total guessed."""
+        count = self.L.shape[0]
+        self.matrix.factorise(_stiffness(self.start_at(np.full(count, guess / count), np.zeros(count, self.b.dtype))))
+        c = self.matrix.solve(self.b)
+        jumps = self.L @ c
+        t = np.sqrt(dot(jumps, jumps) + (HEADROOM * np.abs(jumps).mean()) ** 2) + least_total / count
+        return Point(c=c, jumps=jumps, pull=self.b - self.G @ c, t=t, p=jumps / t)
+
+    def solve(self, x: Point, accuracy: float, least_total: float) -> Point:
+        """Go on from x until the gap Σt·s is below accuracy·max(Σt, least_total)."""
         best = x
         least_error = np.inf
         while self.steps < MAX_STEPS:
@@ -83,9 +95,7 @@ class SumOfLengths:
                 least_error = error
             elif least_error < NEARLY_SOLVED:
                 break
-            if error > FAR_TOO_SHORT:
-                x = replace(x, t=np.full(len(t), np.abs(x.jumps).mean()), p=np.zeros_like(p))
-            elif gap < accuracy or x.s.min() < SMALLEST_SLACK:
+            if gap < accuracy or x.s.min() < SMALLEST_SLACK:
                 break
         return best
 
@@ -115,8 +125,8 @@ class SumOfLengths:
             step = self._newton(x, x.pull, mismatch=x.mismatch, change=mean / 2 - products)
             length = _to_the_boundary(x, step)
 
-        # Stop 10% short of the boundary after a poor step, and 0.5% after a good one.
-        length = min(1, length * (0.9 + 0.095 * min(length, trial_length)))
+        # Stop 10% short of the boundary after a poor step, and 0.01% after a good one.
+        length = min(1, length * (0.9 + 0.0999 * min(length, trial_length)))
         return Point(
             c=x.c + step.c,  # c has no boundary and enters linearly, so it takes the whole step
             jumps=x.jumps + step.jumps,
