@@ -26,13 +26,14 @@ NEGLIGIBLE_LAM = 1e-15  # this changes the objective by less than rounding does,
 ENDLESS_LAM = 1e30  # this leaves no knot on any grid, and its square does not overflow
 
 STIFFEST = 300  # λ over the pull on one candidate. Beyond it, the rounding of LᵀDL swamps G
+GAP_STRIDE = 8  # between candidates where there are no data, since nothing there but LᵀDL holds the curve
 FEWEST_CANDIDATES = 8  # enough to surround the origin with jumps, which must add up to 0
 FINEST_ACCURACY = 1e-12  # the slack has four digits left here
 NO_KNOTS = 1e-6  # a penalty this far below the first guess is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
 SLIGHT = 1e-4  # a force this little above λ may be gone once the dropped candidates are
 PATIENCE = 30  # each time that a node is let in again, it may stay with a jump this many times smaller
-MAX_ROUNDS = 30  # 2 are usual, and up to 15 for a few knots among thousands of nodes
+MAX_STEPS = 450  # of all rounds. 20 are usual, and up to 250 for a few knots among thousands of nodes
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -100,7 +101,9 @@ class Search:
         """Go on until no candidate leaves or enters."""
         admissions = np.zeros(candidates.shape, int)
         first = latest = self._solve(candidates, before=None, warm=False)
-        for _ in range(MAX_ROUNDS):
+        steps = 0
+        while steps < MAX_STEPS:
+            steps += latest.steps
             knots = self._survivors(latest, admissions)
             exact = np.array_equal(knots, latest.candidates)
             yield from self._iterates(latest, first, exact)
@@ -155,9 +158,7 @@ class Search:
         Where there is no knot, a is tiny and |p| < 1, so the shrinkage gives exactly 0. τ is a typical jump.
         """
         tau = solved.typical_t / PATIENCE ** np.maximum(admissions - 1.0, 0)
-        p = solved.anchored
-        a = solved.t * p
-        shrunk = self.penalty.prox(self.parts.unpack(a / tau + p), 1.0)  # in units of τ
+        shrunk = self.penalty.prox(self.parts.unpack(solved.jumps / tau + solved.anchored), 1.0)  # in units of τ
         return solved.candidates & (self.parts.pack(shrunk) != 0)
 
     def _iterates(self, solved: Round, first: Round, exact: bool) -> Iterator[Iterate]:
@@ -214,8 +215,10 @@ def _first_candidates(parts: Parts, prices_per_cell: Array) -> Array:
         stride = max(1.0, (price / (STIFFEST * pull)) ** (1 / grid.order))
         if stride == 1 or cells / stride >= FEWEST_CANDIDATES:
             candidates[part, np.arange(0, cells - 0.5, stride).astype(int)] = True
-        if stride == 1 and grid.order == 2:  # a polygon gains nothing by a corner that no sample is next to
-            candidates[part] &= np.roll(parts.coverage[part] > 0, 1)
+        if stride == 1:
+            # Where no sample is near, a polygon gains nothing by a corner, and a smoother curve needs few knots.
+            near = np.roll(parts.coverage[part] > 0, grid.order // 2)
+            candidates[part] &= near if grid.order == 2 else near | (np.arange(cells) % GAP_STRIDE == 0)
     return candidates
 
 

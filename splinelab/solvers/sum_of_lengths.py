@@ -89,7 +89,8 @@ class SumOfLengths:
             self.steps += 1
             total = max(x.t.sum(), least_total)
             gap = x.t @ x.s / total
-            error = max(gap, np.abs(x.mismatch).sum() / total)
+            # The true gap is larger if rounding has parted Lc from t·p.
+            error = max(gap, (np.abs(x.jumps) - dot(x.p, x.jumps)).sum() / total)
             if error < least_error:
                 best = x
                 least_error = error
