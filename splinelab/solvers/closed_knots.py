@@ -29,7 +29,7 @@ STIFFEST = 300  # λ over the pull on one candidate. Beyond it, the rounding of 
 GAP_STRIDE = 8  # between candidates where there are no data, since nothing there but LᵀDL holds the curve
 FEWEST_CANDIDATES = 8  # enough to surround the origin with jumps, which must add up to 0
 FINEST_ACCURACY = 1e-12  # the slack has four digits left here
-NO_KNOTS = 1e-6  # a penalty this far below the first guess is as good as 0
+NO_KNOTS = 1e-6  # a penalty this far below that of the smooth start is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
 SLIGHT = 1e-4  # a force this little above λ may be gone once the dropped candidates are
 PATIENCE = 30  # each time that a node is let in again, it may stay with a jump this many times smaller
@@ -45,6 +45,7 @@ class Round:
     jumps: Array  # λ·Lc
     t: Array
     typical_t: float
+    least_total: float  # a Σt below this is as good as 0
     residual: Array
     summed: Array  # the forces p, found by summing the residual
     anchored: Array  # the same, but made to pass through the solver's own p at the candidates
@@ -122,11 +123,12 @@ class Search:
         nodes = candidates.copy()
         nodes[~candidates.any(axis=1), 0] = True  # such a part is constant, as is the B-spline of any single knot
         B, problem = self.parts.restricted(nodes, self.prices.ravel())
-        least_total = NO_KNOTS * self.guess
         if warm and before:
             start = problem.start_at(*_backed_off(before, nodes))
+            least_total = before.least_total
         else:
-            start = problem.start_smooth(self.guess, least_total)
+            start = problem.start_smooth(self.guess)
+            least_total = NO_KNOTS * start.t.sum()
         x = problem.solve(start, self.accuracy, least_total)
         c = (B @ x.c).reshape(nodes.shape)
 
@@ -146,6 +148,7 @@ class Search:
             jumps=_spread(problem.L @ x.c, nodes),
             t=_spread(x.t, nodes),
             typical_t=max(x.t.sum(), least_total) / len(x.t),
+            least_total=least_total,
             residual=residual,
             summed=summed,
             anchored=anchored,

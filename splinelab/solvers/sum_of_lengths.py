@@ -71,13 +71,13 @@ class SumOfLengths:
         """Any t > 0 and |p| < 1 will do. The first step finds the c that goes with them."""
         return Point(c=np.zeros_like(self.b), jumps=np.zeros_like(p), pull=self.b, t=t, p=p)
 
-    def start_smooth(self, guess: float, least_total: float) -> Point:
+    def start_smooth(self, guess: float) -> Point:
         """From the smooth curve whose penalty is Σ|Lc|²/2t, with every t equal, and their total guessed."""
         count = self.L.shape[0]
         self.matrix.factorise(_stiffness(self.start_at(np.full(count, guess / count), np.zeros(count, self.b.dtype))))
         c = self.matrix.solve(self.b)
         jumps = self.L @ c
-        t = np.sqrt(dot(jumps, jumps) + (HEADROOM * np.abs(jumps).mean()) ** 2) + least_total / count
+        t = np.sqrt(dot(jumps, jumps) + (HEADROOM * np.abs(jumps).mean()) ** 2) + SMALLEST_SLACK * guess / count
         return Point(c=c, jumps=jumps, pull=self.b - self.G @ c, t=t, p=jumps / t)
 
     def solve(self, x: Point, accuracy: float, least_total: float) -> Point:
