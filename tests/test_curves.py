@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
-from reference import best_curve
+from reference import best_curve, conic_minimiser, optimum
+from scipy import sparse
 
 import splinelab as sl
 from splinelab import datasets
+from splinelab.models.curve import RowLengths
+from splinelab.spaces.periodic import PeriodicGrid
 
 
 def within(ranges, rng):
@@ -67,3 +70,89 @@ def test_curves_whose_knots_all_tie(points, order, norm):
     problem = sl.CurveProblem(points, order=order, norm=norm)
     for fit in problem.path(problem.lam_range[1] * np.array([0.9, 0.3, 1e-3])):
         assert fit.objective <= best_curve(np.array(points), [fit.lam], [order], norm) * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("order", [2, 3, 4])
+@pytest.mark.parametrize("knots", [[5], [0, 9], [2, 3, 11], [0, 1, 2, 7, 8, 16]])
+def test_the_b_splines_on_some_nodes_jump_only_there(order, knots):
+    grid, knots = PeriodicGrid(17, order, period=30), np.array(knots)
+    B, t = grid.basis_on(knots), np.linspace(0, 29.9, 50)
+    expected = np.zeros((17, len(knots)))
+    expected[knots] = grid.jumps_on(knots).toarray()
+    assert np.allclose((grid.L @ B).toarray(), expected) and np.allclose(B.sum(axis=1), 1)
+    assert np.allclose((grid.H(t) @ B).toarray(), grid.to_scipy(B.toarray())(t + 30))
+
+
+def test_group_shrinkage_is_the_prox_of_the_row_lengths():
+    v = np.array([[3.0, 4.0], [0.6, -0.8], [0.0, 0.0]])
+    assert np.allclose(RowLengths().prox(v, 2), [[1.8, 2.4], [0, 0], [0, 0]])
+    assert np.allclose(RowLengths().prox(v, 2) + RowLengths().project(v, 2), v)
+
+
+def weighted_optimum(points, lams, orders, norm, cells, weights):
+    """Clarabel's, from SciPy's B-splines with their coefficients repeated."""
+    M, root = len(points), np.sqrt(weights)
+    grids = [sl.BSplineGrid(cells, order, (0, M)) for order in orders]
+    H = root[:, None] * np.hstack([g.H(np.arange(M)) @ np.eye(cells)[np.arange(g.size) % cells] for g in grids])
+    difference = np.roll(np.eye(cells), 1, axis=1) - np.eye(cells)
+    jumps = [lam * np.linalg.matrix_power(difference, g.order) / g.spacing ** (g.order - 1) for lam, g in zip(lams, grids)]
+    Ls = [sparse.csr_array(np.kron(np.eye(2), np.kron(pick, L))) for pick, L in zip(np.eye(len(grids)), jumps)]
+    H, y = sparse.csr_array(np.kron(np.eye(2), H)), (root * points.T).ravel()
+    if norm == 1:
+        return optimum(H, y, sparse.vstack(Ls), 1.0)
+    c = conic_minimiser(H, y, Ls, cells)
+    return np.sum((H @ c - y) ** 2) + sum(np.hypot(*(L @ c).reshape(2, -1)).sum() for L in Ls)
+
+
+@pytest.mark.parametrize("cells", [17, 45, 100])
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("orders", [(2,), (3,), (4,), (2, 4)])
+def test_other_grids_with_uneven_weights_and_a_gap(orders, norm, cells):
+    points = datasets.glyph("S", 45, 0.5, cells)
+    weights = np.random.default_rng(cells).uniform(0.1, 3, 45) * (np.arange(45) >= 6)
+    for first in 0.05, 30:
+        lams = (first, 20 * first)[: len(orders)]
+        lam, order = (lams, orders) if len(orders) == 2 else (first, *orders)
+        fit = sl.fit_curve(points, lam, order=order, norm=norm, cells=cells, weights=weights)
+        assert fit.converged
+        assert fit.objective == pytest.approx(weighted_optimum(points, lams, orders, norm, cells, weights), rel=1e-5)
+
+
+@pytest.mark.parametrize("order", [2, 3, 4])
+@pytest.mark.parametrize("share", [0.3, 1e-3, 1e-6])
+def test_knots_among_thousands_of_nodes_are_exact(order, share):
+    problem = sl.CurveProblem(datasets.glyph("K", 5000, 0.4), order=order, cells=4000)
+    fit = problem.solve(share * problem.lam_range[1])
+    lengths = np.linalg.norm(fit.jumps, axis=1)
+    assert fit.converged and lengths.min() > 1e-6 * lengths.max()
+    # Every curve on the coarser grid is also one on the finer.
+    assert fit.objective <= sl.fit_curve(problem.points, fit.lam, order=order, cells=400).objective * (1 + 1e-6)
+    at_all_nodes = np.linalg.norm(problem.L @ fit.coefficients, axis=1)
+    assert np.count_nonzero(at_all_nodes > 1e-12 * np.abs(fit.coefficients).max()) <= len(fit.knots)
+
+
+def test_a_polygon_has_no_corner_between_samples_however_fine_the_grid():
+    fit = sl.fit_curve(datasets.glyph("M", 40, 0.3), 5, norm=1, cells=400)
+    assert fit.converged and np.allclose(fit.knots, np.round(fit.knots))
+
+
+def test_random_walks_of_a_few_points_converge():
+    """Near interpolation their jumps differ most in size, which is hardest for Newton's method."""
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        points = rng.normal(size=(rng.integers(3, 25), 2)).cumsum(axis=0)
+        assert sl.fit_curve(points, 10 ** rng.uniform(-6, 0), order=2 + seed % 3, norm=1 + seed % 2).converged
+
+
+def test_cross_validation_removes_noise():
+    clean, noisy = datasets.glyph("M"), datasets.glyph("M", noise=1.5)
+    assert np.sum((sl.fit_curve(noisy).fitted - clean) ** 2) < 0.6 * np.sum((noisy - clean) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [({"order": 1}, "order"), ({"order": (2, 5)}, "order"), ({"norm": 3}, "norm"), ({"cells": 1}, "cells")],
+)
+def test_bad_options_are_named(options, name):
+    with pytest.raises(ValueError, match=name):
+        sl.fit_curve(CIRCLE, 1, **options)

@@ -107,7 +107,7 @@ class Search:
             steps += latest.steps
             knots = self._survivors(latest, admissions)
             exact = np.array_equal(knots, latest.candidates)
-            yield from self._iterates(latest, first, exact)
+            yield from self._iterates(latest, first, knots, exact)
 
             excess = np.abs(latest.anchored) - 1
             fresh = _peaks(excess) & (excess > self.tol / 10) & ~knots
@@ -164,13 +164,13 @@ class Search:
         shrunk = self.penalty.prox(self.parts.unpack(solved.jumps / tau + solved.anchored), 1.0)  # in units of τ
         return solved.candidates & (self.parts.pack(shrunk) != 0)
 
-    def _iterates(self, solved: Round, first: Round, exact: bool) -> Iterator[Iterate]:
+    def _iterates(self, solved: Round, first: Round, knots: Array, exact: bool) -> Iterator[Iterate]:
         """The round's curve, with one proof after another. The first nearly always does."""
         unpack = self.parts.unpack
         iterate = Iterate(
             method="interior point",
             c=unpack(solved.c),
-            jumps=unpack(solved.jumps / self.prices),
+            jumps=unpack(np.where(knots, solved.jumps, 0) / self.prices),
             pull=2 * solved.residual,
             dual=unpack(self.prices * solved.summed),
             balanced=True,

@@ -9,7 +9,7 @@ At the optimum each jump (Lc)_k is its length t_k times a direction p_k. With th
 The last equation has a corner. So we ask for t·s = μ, take a Newton step, lower μ, and repeat.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,9 +20,11 @@ from .block_matrix import BlockMatrix
 
 MAX_STEPS = 60  # 10 to 25 are usual
 SMALLEST_SLACK = 1e-15  # 1 − |p|² has no digits left below this
-NEARLY_SOLVED = 1e-8  # from here on each step gains two digits, so an error that grows can only be rounding
-HEADROOM = 5  # the first t, over the mean jump. A start that is too high costs fewer steps than one too low
-SHORT_STEP = 0.1  # a shorter one shows that the trial misled us, and following it could go round in circles
+NEARLY_SOLVED = 1e-8  # from here on, a large setback can only come from rounding
+SETBACK = 10  # the error may grow by this much while Lᵀp catches up with the pull
+HEADROOM = 2.5  # the first μ, over the mean jump. A start that is too high costs fewer steps than one too low
+RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
+SHORT_STEP = 0.05  # a shorter one shows that μ has fallen too far, and going on could lead round in circles
 
 
 def dot(u: Array, v: Array) -> Array:
@@ -39,6 +41,7 @@ class Point:
     pull: Array  # b − Gc
     t: Array
     p: Array
+    is_start: bool = False  # True if t and p were chosen, not reached by a step
 
     @cached_property
     def s(self) -> Array:
@@ -47,6 +50,11 @@ class Point:
     @cached_property
     def mismatch(self) -> Array:
         return self.jumps - self.t * self.p
+
+    @property
+    def true_gap(self) -> float:
+        """Σ|Lc| − ⟨p, Lc⟩. It is about Σt·s, unless there is a mismatch."""
+        return float((np.abs(self.jumps) - dot(self.p, self.jumps)).sum())
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,16 +77,16 @@ class SumOfLengths:
 
     def start_at(self, t: Array, p: Array) -> Point:
         """Any t > 0 and |p| < 1 will do. The first step finds the c that goes with them."""
-        return Point(c=np.zeros_like(self.b), jumps=np.zeros_like(p), pull=self.b, t=t, p=p)
+        return Point(c=np.zeros_like(self.b), jumps=np.zeros_like(p), pull=self.b, t=t, p=p, is_start=True)
 
     def start_smooth(self, guess: float) -> Point:
         """From the smooth curve whose penalty is Σ|Lc|²/2t, with every t equal, and their total guessed."""
         count = self.L.shape[0]
-        self.matrix.factorise(_stiffness(self.start_at(np.full(count, guess / count), np.zeros(count, self.b.dtype))))
+        x = self.start_at(np.full(count, guess / count), np.zeros(count, self.b.dtype))
+        self.matrix.factorise(_stiffness(x))
         c = self.matrix.solve(self.b)
-        jumps = self.L @ c
-        t = np.sqrt(dot(jumps, jumps) + (HEADROOM * np.abs(jumps).mean()) ** 2) + SMALLEST_SLACK * guess / count
-        return Point(c=c, jumps=jumps, pull=self.b - self.G @ c, t=t, p=jumps / t)
+        x = replace(x, c=c, jumps=self.L @ c, pull=self.b - self.G @ c)
+        return _centred(x, HEADROOM * np.abs(x.jumps).mean() + SMALLEST_SLACK * guess / count)
 
     def solve(self, x: Point, accuracy: float, least_total: float) -> Point:
         """Go on from x until the gap Σt·s is below accuracy·max(Σt, least_total)."""
@@ -89,14 +97,13 @@ class SumOfLengths:
             self.steps += 1
             total = max(x.t.sum(), least_total)
             gap = x.t @ x.s / total
-            # The true gap is larger if rounding has parted Lc from t·p.
-            error = max(gap, (np.abs(x.jumps) - dot(x.p, x.jumps)).sum() / total)
-            if error < least_error:
+            error = max(abs(gap), x.true_gap / total)
+            least_error = min(error, least_error)
+            if error <= SETBACK * least_error:
                 best = x
-                least_error = error
             elif least_error < NEARLY_SOLVED:
                 break
-            if gap < accuracy or x.s.min() < SMALLEST_SLACK:
+            if gap < accuracy or x.s.min() < SMALLEST_SLACK or total > RUNAWAY * least_total:
                 break
         return best
 
@@ -122,9 +129,8 @@ class SumOfLengths:
         left_out = trial.t * trial_s - x.t * dot(trial.p, trial.p) / 2
         step = self._newton(x, x.pull, mismatch=x.mismatch - trial.t * trial.p, change=mu - products - left_out)
         length = _to_the_boundary(x, step)
-        if length < SHORT_STEP:
-            step = self._newton(x, x.pull, mismatch=x.mismatch, change=mean / 2 - products)
-            length = _to_the_boundary(x, step)
+        if length < SHORT_STEP and not x.is_start:
+            return _centred(x, max(mean, x.true_gap / len(products)))
 
         # Stop 10% short of the boundary after a poor step, and 0.01% after a good one.
         length = min(1, length * (0.9 + 0.0999 * min(length, trial_length)))
@@ -156,6 +162,12 @@ class SumOfLengths:
         jumps = self.L @ dc
         dt, dp = dt_and_dp(jumps + mismatch)
         return Step(c=dc, jumps=jumps, t=dt, p=dp)
+
+
+def _centred(x: Point, mu: float) -> Point:
+    """The same curve, with the t and p that solve Lc = t·p and t·s = μ."""
+    t = mu + np.sqrt(mu**2 + dot(x.jumps, x.jumps))
+    return replace(x, t=t, p=x.jumps / t, is_start=True)
 
 
 def _stiffness(x: Point) -> Array:
