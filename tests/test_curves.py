@@ -95,7 +95,9 @@ def weighted_optimum(points, lams, orders, norm, cells, weights):
     grids = [sl.BSplineGrid(cells, order, (0, M)) for order in orders]
     H = root[:, None] * np.hstack([g.H(np.arange(M)) @ np.eye(cells)[np.arange(g.size) % cells] for g in grids])
     difference = np.roll(np.eye(cells), 1, axis=1) - np.eye(cells)
-    jumps = [lam * np.linalg.matrix_power(difference, g.order) / g.spacing ** (g.order - 1) for lam, g in zip(lams, grids)]
+    jumps = [
+        lam * np.linalg.matrix_power(difference, g.order) / g.spacing ** (g.order - 1) for lam, g in zip(lams, grids)
+    ]
     Ls = [sparse.csr_array(np.kron(np.eye(2), np.kron(pick, L))) for pick, L in zip(np.eye(len(grids)), jumps)]
     H, y = sparse.csr_array(np.kron(np.eye(2), H)), (root * points.T).ravel()
     if norm == 1:
@@ -114,8 +116,10 @@ def test_other_grids_with_uneven_weights_and_a_gap(orders, norm, cells):
         lams = (first, 20 * first)[: len(orders)]
         lam, order = (lams, orders) if len(orders) == 2 else (first, *orders)
         fit = sl.fit_curve(points, lam, order=order, norm=norm, cells=cells, weights=weights)
-        assert fit.converged
-        assert fit.objective == pytest.approx(weighted_optimum(points, lams, orders, norm, cells, weights), rel=1e-5)
+        penalty = sum(lam * np.linalg.norm(part.jumps, norm, axis=1).sum() for lam, part in zip(lams, fit.components))
+        misfit = weights @ np.sum((fit(np.arange(45)) - points) ** 2, axis=1)
+        assert fit.converged and fit.objective == pytest.approx(misfit + penalty, rel=1e-7)
+        assert fit.objective <= weighted_optimum(points, lams, orders, norm, cells, weights) * (1 + 1e-6)
 
 
 @pytest.mark.parametrize("order", [2, 3, 4])
