@@ -19,6 +19,8 @@ from ..inputs.pictures import to_pil
 
 A = TypeVar("A", bound=Artist)
 WIDTH, HEIGHT = 900, 340  # pixels: with its controls, a lab fits JupyterLab on a 1280×720 projector
+WHITE = 0xFFFFFFFF  # as four bytes
+WHITE_INDEX = 255  # the last colour of a palette
 CAPTION_POINTS = 10  # or less, if a caption would not fit
 
 
@@ -93,12 +95,23 @@ class Screen:
         self._set_caption(caption)
         for artist in *self._moving, self._caption:
             self.figure.draw_artist(artist)
-        pixels = Image.frombuffer("RGBA", self.canvas.get_width_height(), self.canvas.buffer_rgba())
-        picture = pixels.convert(self._mode.replace("P", "RGB"))
-        if self._mode == "P":
-            picture = picture.quantize(method=Image.Quantize.FASTOCTREE)
-            picture.putpalette([255 if level > 251 else level for level in picture.getpalette() or []])
+        pixels = np.asarray(self.canvas.buffer_rgba())
+        picture = _with_palette(pixels) if self._mode == "P" else Image.fromarray(pixels).convert(self._mode)
         picture.save(
             png := io.BytesIO(), "png", compress_level=3, compress_type=-1 if self._mode == "P" else zlib.Z_RLE
         )
         return png.getvalue()
+
+
+def _with_palette(rgba: Array) -> Image.Image:
+    """In 256 colours. Most of a figure is white, and choosing colours for the rest alone is several times faster."""
+    packed = rgba.view(np.uint32).ravel()
+    inked = np.flatnonzero(packed != WHITE)
+    ink = Image.frombuffer("RGBA", (len(inked), 1), packed[inked]).convert("RGB")
+    ink = ink.quantize(WHITE_INDEX, Image.Quantize.FASTOCTREE)
+    indices = np.full(len(packed), WHITE_INDEX, np.uint8)
+    indices[inked] = np.asarray(ink).ravel()
+    palette = ink.getpalette() or []
+    picture = Image.fromarray(indices.reshape(rgba.shape[:2]))
+    picture.putpalette(palette + [255] * (3 * 256 - len(palette)))
+    return picture

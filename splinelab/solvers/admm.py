@@ -72,7 +72,8 @@ class ADMM(Solver):
             primal = norm(Lc - u) / max(norm(Lc), norm(u), lam / rho)
             dual = norm(from_solve - from_prox) / max(norm(from_solve), lam)
             p = from_solve if isinstance(penalty, Norm) else from_prox
-            yield Iterate(method="ADMM", c=c, jumps=u, dual=p, residuals=(primal, dual))
+            ready = max(primal, dual) ** 2 < tol or count % REBALANCE_EVERY == 0  # worth the time of a proof
+            yield Iterate(method="ADMM", c=c, jumps=u, dual=p, ready=ready, residuals=(primal, dual))
 
             if self.rho is None and count % REBALANCE_EVERY == 0 and count <= REBALANCE_UNTIL:
                 factor = _rebalancing(primal, dual)

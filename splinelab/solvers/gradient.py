@@ -16,7 +16,7 @@ from .objective import Objective, norm
 from .penalties import SquaredNorm
 
 HALVING_PASSES = 20  # with mini-batches the step shrinks as 1/(1 + passes/20), or their noise would never die down
-DIVERGED = 1e15  # a residual this many times the data
+DIVERGED = 1e30  # an objective this many times that of w = 0
 
 
 def _ridge(objective: Objective, lam: float) -> float:
@@ -27,7 +27,7 @@ def _ridge(objective: Objective, lam: float) -> float:
 def curvature(objective: Objective, lam: float, batch_size: int) -> float:
     """The descent is stable for steps below 2 over this, in the caller's units. Small batches are more curved."""
     A, _ = objective.dictionary
-    of_all = 2 * np.linalg.norm(A, 2) ** 2
+    of_all = 2 * objective.remember("largest singular value", lambda: np.linalg.norm(A, 2)) ** 2
     of_batch = 2 * max(len(A) / batch_size - 1, 0) * np.sum(A**2, axis=1).max()
     return float(objective.weight_unit * (of_all + of_batch + _ridge(objective, lam))) or 1.0
 
@@ -63,6 +63,10 @@ class GradientDescent(Solver):
             w = w - size * (of_misfit + ridge * w)
             return w if isinstance(objective.penalty, SquaredNorm) else objective.penalty.prox(w, size * lam)
 
+        def cost(w: Array) -> float:
+            return norm(A @ w - b) ** 2 + lam * objective.penalty.value(w)
+
+        lowest = cost(optimum.jumps)
         w = start.jumps if start else np.zeros(A.shape[1])
         for passes in itertools.count():
             size = step * objective.weight_unit
@@ -72,6 +76,8 @@ class GradientDescent(Solver):
                 size /= 1 + passes / HALVING_PASSES
                 for rows in np.split(rng.permutation(len(b)), range(batch_size, len(b), batch_size)):
                     w = descend(w, rows, size * len(rows) / batch_size)
-            if norm(A @ w) > DIVERGED * np.sqrt(len(b)):
+            value = cost(w)
+            if value > DIVERGED * len(b):
                 raise ValueError(f"step {step:g} makes gradient descent diverge; keep it below {limit:.3g}")
-            yield replace(optimum, method="gradient descent", c=objective.from_dictionary(w), jumps=w, ready=True)
+            ready = value <= (1 + tol) * lowest + objective.negligible(lam)
+            yield replace(optimum, method="gradient descent", c=objective.from_dictionary(w), jumps=w, ready=ready)

@@ -29,7 +29,9 @@ TIE_BREAK = 0.3  # of a cell. It parts two nodes that are equally near the middl
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
 REFINEMENTS = 2  # each gains as many digits as the first solve had
 STRONGER_LIFT = 100
-FEW = 25_000  # samples × atoms. Up to here the dense active set is the faster
+# Up to this many samples × atoms, the dense active set is the faster. A hybrid's search grows dear with its order.
+FEW = 25_000
+FEW_FOR_EACH_ORDER_OF_A_HYBRID = 35_000
 
 
 class Splines(Protocol):
@@ -67,7 +69,8 @@ def spline_solver(space: Splines, samples: Samples) -> Solver:
     dense = ActiveSet(dislike=np.tile(off_centre(x, space.cells), len(space.orders)))
     if samples.points is None:
         return dense
-    return Chain(dense, Knots(space, x)) if len(x) * atoms <= FEW else Chain(Knots(space, x), dense)
+    few = FEW if len(space.orders) == 1 else FEW_FOR_EACH_ORDER_OF_A_HYBRID * max(space.orders)
+    return Chain(dense, Knots(space, x)) if len(x) * atoms <= few else Chain(Knots(space, x), dense)
 
 
 def off_centre(x: Array, cells: int) -> Array:

@@ -109,14 +109,12 @@ class BSplineGrid:
         middle = (self.order - 1) // 2
         return np.concatenate([alive[:middle, 0], alive[middle], alive[middle + 1 :, -1]])
 
-    def polynomial(self, derivatives: list[float]) -> Array:
-        """The coefficients of the polynomial with this value and these derivatives at the start of the domain."""
-        x = np.linspace(0, self.domain[1] - self.domain[0], self.order)
-        values = np.zeros(self.order)
-        for j, derivative in enumerate(derivatives):
-            values += derivative * x**j / factorial(j)
-        basis = self.to_scipy(self.null_space)(self.domain[0] + x)
-        return self.null_space @ np.linalg.solve(basis, values)
+    @cached_property
+    def powers(self) -> Array:
+        """Column j holds the coefficients of uʲ, where u counts cells from the start of the domain."""
+        u = np.linspace(0, self.cells, self.order)
+        values = BSpline.construct_fast(self._integer_knots, self.null_space, self.order - 1)(u)
+        return self.null_space @ np.linalg.solve(values, np.vander(u, increasing=True))
 
     def from_jumps(self, jumps: Array) -> Array:
         """Coefficients c with L @ c = jumps: a sum of Green's functions.

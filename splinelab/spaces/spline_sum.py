@@ -55,5 +55,5 @@ def block_diagonal(first: sparse.csr_array, second: sparse.csr_array) -> sparse.
 def split_sum(first: BSplineGrid, second: BSplineGrid, c: Array, shared: int) -> tuple[Array, Array]:
     """The coefficients of each part. Polynomials with `shared` terms are free in both, and go to the second."""
     one, two = np.split(c, [first.size])
-    start = [float(first.to_scipy(one)(first.domain[0], j)) for j in range(shared)]
-    return one - first.polynomial(start), two + second.polynomial(start)
+    start = first.to_pieces(one[: first.order])[:shared, 0]
+    return one - first.powers[:, :shared] @ start, two + second.powers[:, :shared] @ start

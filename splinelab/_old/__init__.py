@@ -1,1 +1,0 @@
-"""The models and solvers that are still to be moved to the one problem form."""
