@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from ..inputs import Array
 from .base import Solver
@@ -19,6 +20,7 @@ from .closed_parts import Grid, Parts
 from .iterate import Iterate
 from .objective import Objective
 from .penalties import Penalty, blocks_of
+from .sum_of_lengths import Point, SumOfLengths
 
 # These λ are for data of size 1 on cells of width 1, where a point then moves by at most 2^order times λ.
 VISIBLE_LAM = 1e-9  # a smaller λ drowns in the rounding of G, unless the knots are already known
@@ -79,7 +81,7 @@ class ClosedKnots(Solver):
             yield from search.rounds(candidates)
             return
 
-        # So near interpolation the knots hardly change. Find them at a larger λ, whose fit may do if all else fails.
+        # Close to interpolation the knots hardly change. Find them at a larger λ, whose fit may do if all else fails.
         boosted = list(search.rounds(candidates))
         yield from (replace(iterate, ready=False) for iterate in boosted if iterate.steps)
         yield from Search(parts, penalty, prices, tol).rounds(parts.pack(boosted[-1].jumps) != 0)
@@ -130,21 +132,12 @@ class Search:
             start = problem.start_smooth(self.guess)
             least_total = NO_KNOTS * start.t.sum()
         x = problem.solve(start, self.accuracy, least_total)
-        c = (B @ x.c).reshape(nodes.shape)
 
-        # At a small λ, the rounding of c is a large part of the residual. Correct the residual, which has the digits.
-        residual = self.parts.y - self.parts.measure(c)
-        pull = self.parts.pull_on_c(residual).ravel()
-        correction = problem.rebalance(x, B.T @ pull)
-        dc = B @ correction.c
-        residual -= self.parts.measure(dc)
-        pull -= self.parts.G @ dc
-
-        forces = self.parts.forces(pull.reshape(nodes.shape)) / self.prices
-        summed, anchored = _anchor(forces, _spread(x.p + correction.p, nodes), candidates, before)
+        residual, forces, own = self._balance(problem, B, x)
+        summed, anchored = _anchor(forces, _spread(own, nodes), candidates, before)
         return Round(
             candidates=candidates,
-            c=c,
+            c=(B @ x.c).reshape(nodes.shape),
             jumps=_spread(problem.L @ x.c, nodes),
             t=_spread(x.t, nodes),
             typical_t=max(x.t.sum(), least_total) / len(x.t),
@@ -154,6 +147,20 @@ class Search:
             anchored=anchored,
             steps=problem.steps,
         )
+
+    def _balance(self, problem: SumOfLengths, B: sparse.csr_array, x: Point) -> tuple[Array, Array, Array]:
+        """The residual, the forces that it exerts on all nodes, and the solver's own p.
+
+        At a small λ the rounding of c is a large part of the residual. One more Newton step mends that, if it is
+        applied to the residual, which has the digits for it, and not to c.
+        """
+        residual = self.parts.y - self.parts.measure(B @ x.c)
+        pull = self.parts.pull_on_c(residual).ravel()
+        step = problem.rebalance(x, B.T @ pull)
+        dc = B @ step.c
+        residual -= self.parts.measure(dc)
+        pull -= self.parts.G @ dc
+        return residual, self.parts.forces(pull.reshape(self.parts.b.shape)) / self.prices, x.p + step.p
 
     def _survivors(self, solved: Round, admissions: Array) -> Array:
         """At the optimum, a jump a and its force p satisfy a = shrink(a + τp, τ) for every τ > 0.
