@@ -49,6 +49,7 @@ def test_imports_go_one_way():
 def test_models_hold_no_linear_algebra_and_no_tolerance():
     for path in PACKAGE.glob("models/*.py"):
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-        names = [getattr(node, "attr", None) or getattr(node, "module", None) or "" for node in nodes]
-        numbers = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, float)]
-        assert [name for name in names if "linalg" in name] + [x for x in numbers if 0 < x < 1e-3] == [], path
+        words = [getattr(node, "attr", None) or getattr(node, "module", None) or "" for node in nodes]
+        constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        tiny = [value for value in constants if isinstance(value, float) and 0 < value < 1e-3]
+        assert not tiny and "tol" not in constants and not any("linalg" in word for word in words), path

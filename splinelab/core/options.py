@@ -28,6 +28,12 @@ class SolveOptions(TypedDict, total=False):
     device: "str | torch.device | None"
 
 
+# Where only the predictions matter, as in cross-validation, these save most of the time and seldom change a choice.
+TO_PREDICT: SolveOptions = {"tol": 1e-3}
+TO_PREDICT_HEIGHTS: SolveOptions = {"tol": 1e-2, "sparsify": False}
+TO_SEE_ERRORS: SolveOptions = {"tol": 1e-4, "sparsify": False}  # on each triangle of a mesh
+
+
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     solver: Solver

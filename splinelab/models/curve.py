@@ -16,6 +16,7 @@ from scipy import sparse
 from scipy.interpolate import BSpline
 
 from ..core import Fit, Lam, Problem, Solution, SolveOptions, counted
+from ..core.options import TO_PREDICT
 from ..core.ranges import closed_curve_range
 from ..inputs import Array, as_count, as_floats, as_pair, as_points, as_weights, check_choice
 from ..solvers import L1, Blocks, ClosedKnots, Norm
@@ -50,7 +51,7 @@ def _lengths(rows: Array) -> Array:
 
 
 class CurveProblem(Problem["CurveFit"]):
-    quick = {"tol": 1e-3, "max_iter": 1}  # the first round has the curve, and the rest only settle its knots
+    quick = {**TO_PREDICT, "max_iter": 1}  # the first round has the curve, and the rest only settle its knots
 
     def __init__(
         self,

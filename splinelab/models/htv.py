@@ -19,6 +19,7 @@ from scipy.spatial import KDTree
 
 from ..core import Fit, Problem, Solution, SolveOptions, counted
 from ..core.options import Plan
+from ..core.options import TO_PREDICT_HEIGHTS
 from ..core.ranges import surface_range
 from ..inputs import Array, as_points, as_vector, as_weights, check_lengths, weighted_samples
 from ..solvers import ADMM, L1, InteriorPoint, PrimalDual, Simplex, Tilted
@@ -35,7 +36,7 @@ DEFAULT_VERTICES = (1500, 20_000)  # its least and largest size: fine enough to 
 
 
 class HTVProblem(Problem["SurfaceFit"]):
-    quick = {"sparsify": False, "tol": 1e-2}
+    quick = TO_PREDICT_HEIGHTS
     too_few = "points with a weight above 0 are collinear"
 
     def __init__(

@@ -10,6 +10,7 @@ from typing import Unpack
 from numpy.typing import ArrayLike
 
 from ..core import Solution, SolveOptions
+from ..core.options import TO_PREDICT
 from ..core.ranges import kernel_ridge_range
 from ..inputs import as_vector
 from ..inputs.positions import Features
@@ -20,7 +21,7 @@ from .kernel_machine import KernelFit, KernelProblem
 
 class KernelRidgeProblem(KernelProblem[KernelFit]):
     factor = 1.0
-    quick = {"solver": Ridge(many_lams=True), "tol": 1e-3}
+    quick = {**TO_PREDICT, "solver": Ridge(many_lams=True)}
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Solution, SolveOptions, counted
+from ..core.options import TO_PREDICT
 from ..core.ranges import svm_range
 from ..inputs import Array
 from ..inputs.positions import Features
@@ -23,7 +24,7 @@ from .classifier import ClassifierFit, ClassifierProblem, as_signs
 
 class SVMProblem(ClassifierProblem["SVMFit"]):
     factor = 1 / 2
-    quick = {"tol": 1e-3}
+    quick = TO_PREDICT
 
     def __init__(
         self,

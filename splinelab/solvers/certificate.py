@@ -23,7 +23,7 @@ from .objective import Objective, norm
 from .operators import Leading
 from .penalties import inner, soft_threshold
 
-TRUSTED = 1e-12  # c is taken to be exact to twelve digits
+TRUSTED = 1e-14  # c is taken to be exact to fourteen digits
 SUMMED = 1e-6  # and a p that was summed from the pulls, to six
 
 

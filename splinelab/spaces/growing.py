@@ -1,0 +1,32 @@
+"""A coarse mesh to start from, and how to add vertices where a fit is poor."""
+
+import numpy as np
+
+from ..inputs import Array
+from .mesh import Mesh
+
+MEDIAN_SQUARE = 0.455  # of Gaussian noise with variance 1
+
+
+def first_mesh(points: Array) -> Mesh:
+    """5 × 5 vertices around the points, unevenly: if four shared a circle, rounding would pick their diagonal."""
+    across = [0, 0.26, 0.49, 0.77, 1]
+    up = [0, 0.23, 0.52, 0.74, 1]
+    unit = np.stack(np.meshgrid(across, up), axis=-1)
+    unit[1:-1, 1:-1] += 0.02 * np.sin(np.arange(18)).reshape(3, 3, 2)
+    return Mesh(points.min(axis=0) + np.ptp(points, axis=0) * unit.reshape(-1, 2))
+
+
+def split_worst(mesh: Mesh, points: Array, errors: Array, share: float = 0.15) -> Mesh:
+    """Add the midpoint of the longest edge of the triangles with the most squared error, and triangulate again."""
+    triangle, _ = mesh.find(points)
+    inside = triangle >= 0
+    noise = np.median(errors) / MEDIAN_SQUARE  # no vertex can remove it
+    totals = np.bincount(triangle[inside], errors[inside] - noise, len(mesh.triangles))
+    worst = np.argsort(-totals)[: int(share * len(totals)) + 1]
+
+    corners = mesh.vertices[mesh.triangles[worst]]
+    sides = np.roll(corners, 1, axis=1) - corners
+    longest = np.linalg.norm(sides, axis=2).argmax(axis=1)
+    midpoints = (corners + sides / 2)[np.arange(len(worst)), longest]
+    return Mesh(np.vstack([mesh.vertices, midpoints]))
