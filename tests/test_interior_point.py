@@ -8,8 +8,8 @@ from scipy import sparse
 import splinelab as sl
 from splinelab.core import Problem
 from splinelab.solvers import Objective, interior_point
-from splinelab.solvers.augmented import AugmentedMatrix
-from splinelab.solvers.cholesky import NormalMatrix
+from splinelab.solvers.algebra.augmented import AugmentedMatrix
+from splinelab.solvers.algebra.cholesky import NormalMatrix
 
 
 def own_model(kind, rng):

@@ -10,8 +10,8 @@ from scipy.interpolate import BSpline
 
 import splinelab as sl
 from splinelab import solvers
-from splinelab.solvers.knots import Knots
-from splinelab.solvers.pieces import Moments, Pieces
+from splinelab.solvers.splines.knots import Knots
+from splinelab.solvers.splines.pieces import Moments, Pieces
 
 
 def series(seed, samples):

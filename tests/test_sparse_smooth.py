@@ -8,7 +8,7 @@ from scipy.interpolate import make_smoothing_spline
 
 import splinelab as sl
 from splinelab import datasets
-from splinelab.solvers.sparse_smooth import SmoothEliminated
+from splinelab.solvers.splines.sparse_smooth import SmoothEliminated
 from splinelab.spaces.pooling import pool
 
 TRUTH = datasets.steps_on_a_wave().truth

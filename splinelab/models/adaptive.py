@@ -24,7 +24,6 @@ from .htv import HTVProblem, SurfaceFit, surface_samples
 MAX_VERTICES = 5000
 
 
-
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class AdaptiveFit(SurfaceFit):
     history: Array  # for each round so far: the number of vertices, and the rms error on the held-out samples

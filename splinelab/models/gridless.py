@@ -19,8 +19,8 @@ from ..core.ranges import spline_range
 from ..inputs import Array, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
 from ..solvers import L1, Penalty
-from ..solvers.broken_line import BrokenLine
-from ..solvers.slope_penalties import LimitedL1, MaxNorm
+from ..solvers.lines.broken_line import BrokenLine
+from ..solvers.lines.slope_penalties import LimitedL1, MaxNorm
 from ..solvers.unpenalised import Undetermined
 from ..spaces.broken_lines import BrokenLines, Corners
 from .spline_fit import Spline, SplineFit

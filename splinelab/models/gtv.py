@@ -21,7 +21,7 @@ from ..core.ranges import spline_range
 from ..core.refining import has_levelled_off
 from ..inputs import Array
 from ..solvers import ADMM, L1, Iterate, Simplex
-from ..solvers.knots import spline_solver
+from ..solvers.splines.knots import spline_solver
 from ..spaces.bsplines import BSplineGrid
 from ..spaces.sampling import Sampling, Where
 from .spline_fit import SplineFit

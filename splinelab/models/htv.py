@@ -18,8 +18,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from ..core import Fit, Problem, Solution, SolveOptions, counted
-from ..core.options import Plan
-from ..core.options import TO_PREDICT_HEIGHTS
+from ..core.options import TO_PREDICT_HEIGHTS, Plan
 from ..core.ranges import surface_range
 from ..inputs import Array, as_points, as_vector, as_weights, check_lengths, weighted_samples
 from ..solvers import ADMM, L1, InteriorPoint, PrimalDual, Simplex, Tilted

@@ -17,7 +17,7 @@ from ..core import Fit, Problem, Solution, counted
 from ..inputs import Array, as_weights, check_lengths
 from ..inputs.positions import Features
 from ..solvers import KernelNorm, Leading, Solver, SquaredNorm
-from ..solvers.dense import row_space
+from ..solvers.algebra.dense import row_space
 from ..solvers.losses import Loss
 from ..spaces.hilbert import Expansion, KernelSpace, LinearSpace
 from ..spaces.kernels import Kernel

@@ -19,7 +19,7 @@ from ..core import Problem, Solution, SolveOptions
 from ..core.ranges import component_range, smoothing_range
 from ..inputs import Array, as_weights
 from ..solvers import L1, Blocks, SquaredNorm
-from ..solvers.sparse_smooth import sparse_smooth_solver
+from ..solvers.splines.sparse_smooth import sparse_smooth_solver
 from ..spaces.pooling import pool
 from ..spaces.sampling import Sampling, Where
 from ..spaces.sparse_smooth import SparseSmoothSpace

@@ -16,7 +16,7 @@ from ..core import Fit, Problem, Solution, SolveOptions
 from ..core.ranges import component_range
 from ..inputs import Array, as_count, as_pair
 from ..solvers import L1, Blocks
-from ..solvers.knots import spline_solver
+from ..solvers.splines.knots import spline_solver
 from ..spaces.sampling import Sampling, Where
 from ..spaces.spline_sum import SplineSum, split_sum
 from .spline_fit import Spline

@@ -3,20 +3,20 @@
 from .active_set import ActiveSet
 from .admm import ADMM
 from .base import Chain, Solver
-from .closed_knots import ClosedKnots
+from .curves.closed_knots import ClosedKnots
 from .gradient import GradientDescent
-from .interior_point import InteriorPoint, interior_point
+from .interior.interior_point import InteriorPoint, interior_point
+from .interior.sparsify import Tilted
 from .iterate import Certified, Iterate
-from .kernel_norm import KernelNorm
-from .multipliers import Multipliers
-from .newton import Newton
+from .machines.kernel_norm import KernelNorm
+from .machines.multipliers import Multipliers
+from .machines.newton import Newton
 from .objective import Objective
 from .operators import Atoms, Leading, Matrix
 from .penalties import L1, Blocks, GroupL1, Norm, Penalty, SquaredNorm, soft_threshold
 from .primal_dual import PrimalDual
 from .ridge import Ridge
 from .simplex import Simplex, is_vertex
-from .sparsify import Tilted
 
 __all__ = [
     "ADMM",

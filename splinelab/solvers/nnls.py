@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..inputs import Array
-from .dense import triangular
+from .algebra.dense import triangular
 from .unpenalised import column_lengths
 
 LOWEST_PRICE = 1e-10  # of the largest correlation. Below it the guess is noise

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..inputs import Array
-from .cholesky import NormalMatrix
-from .dense import compressed
+from .algebra.cholesky import NormalMatrix
+from .algebra.dense import compressed
 from .losses import Loss, Squared
 from .operators import Atoms, Leading, Matrix, as_dense, as_operator, as_sparse
 from .penalties import L1, Penalty, blocks_of

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs import Array
+from .algebra.dense import positive_solver, row_space
 from .base import Solver
-from .dense import positive_solver, row_space
 from .iterate import Iterate
-from .kernel_norm import KernelNorm
-from .kernel_system import KernelSystem
+from .machines.kernel_norm import KernelNorm
+from .machines.kernel_system import KernelSystem
 from .objective import Objective, norm
 from .penalties import SquaredNorm
 from .unpenalised import column_lengths

@@ -14,13 +14,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
-from ..inputs import Array
-from .base import Solver
+from ...inputs import Array
+from ..base import Solver
+from ..iterate import Iterate
+from ..objective import Objective
+from ..penalties import L1
 from .first_lines import flat_line, joined_dots, reused_line, straight_line
-from .iterate import Iterate
 from .line_forces import Forces
-from .objective import Objective
-from .penalties import L1
 from .slope_penalties import LimitedL1, MaxNorm
 from .straight_pieces import Groups, Line, Pattern, Terms, best_line
 

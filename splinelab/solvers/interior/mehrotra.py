@@ -14,7 +14,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from ..inputs import Array
+from ...inputs import Array
 
 Rest = TypeVar("Rest")
 Step: TypeAlias = tuple[Array, Array, Rest]  # dx, ds, and the change in the method's other unknowns

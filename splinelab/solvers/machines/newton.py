@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from ..inputs import Array
-from .base import Solver
-from .iterate import Iterate
-from .losses import Logistic
+from ...inputs import Array
+from ..base import Solver
+from ..iterate import Iterate
+from ..losses import Logistic
+from ..objective import Objective
+from ..penalties import SquaredNorm
 from .newton_step import newton_system, step_length
-from .objective import Objective
-from .penalties import SquaredNorm
 
 MAX_STEPS = 200  # separable classes take about three for each decade by which λ falls, and others ten in all
 LEAST_CURVATURE = 1e-200  # far from the boundary the true one underflows to 0, which would leave the intercept loose

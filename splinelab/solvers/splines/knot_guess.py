@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..inputs import Array
-from .central_path import CentralPath
+from ...inputs import Array
+from ..interior.central_path import CentralPath
+from ..objective import Objective
+from ..operators import as_sparse
 from .knot_search import KnotSearch
-from .objective import Objective
-from .operators import as_sparse
 from .pieces import Pieces
 
 # The two take about as long when knots × N² = EVEN_KNOTS + EVEN_SHARE × cells + samples/EVEN_SAMPLES.

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg import LinAlgError, blas, solveh_banded
 
-from ..inputs import Array
-from .dense import positive_solver
-from .objective import norm
+from ...inputs import Array
+from ..algebra.dense import positive_solver
+from ..objective import norm
 
 SMALL = 350  # up to this many unknowns, a Cholesky factorisation is quicker than any iteration
 CHECK_EVERY = 4  # Lanczos steps. A check costs about as much as a step on a small matrix

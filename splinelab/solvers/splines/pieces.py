@@ -22,7 +22,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from scipy.linalg import lapack
 
-from ..inputs import Array
+from ...inputs import Array
 
 # Jumps that no sample can see make the matrix singular. These two make them huge instead, with a meaningful sign.
 LIFT = 1e-15  # of G's diagonal

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 
-from ..inputs import Array
+from ...inputs import Array
 
 # Added to the diagonal, in relative terms, so that rounding cannot cost a matrix its definiteness. Tried in turn.
 LIFTS = 1e-15, 1e-13, 1e-10, 1e-7

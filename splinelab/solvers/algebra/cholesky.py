@@ -13,7 +13,7 @@ from cvxopt import cholmod
 from scipy import sparse
 from scipy.linalg import lapack
 
-from ..inputs import Array
+from ...inputs import Array
 
 # On a lattice, a band of more diagonals than this takes longer to factorise than CHOLMOD's reordered matrix.
 MAX_DIAGONALS = 105

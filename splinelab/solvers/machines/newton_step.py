@@ -15,14 +15,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 
-from ..inputs import Array
-from .dense import positive_solver
-from .iterate import Iterate
+from ...inputs import Array
+from ..algebra.dense import positive_solver
+from ..iterate import Iterate
+from ..objective import Objective
+from ..operators import Leading, as_dense
+from ..penalties import SquaredNorm
 from .kernel_norm import Gram, KernelNorm
 from .kernel_system import KernelSystem
-from .objective import Objective
-from .operators import Leading, as_dense
-from .penalties import SquaredNorm
 
 # A smaller ridge, 0 included, is raised to this fraction of the features' mean square.
 FEATURE_RESOLUTION = 1e-14  # of the smallest feature

@@ -22,12 +22,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ..inputs import Array
-from .admm import RELAXATION
-from .augmented import MAX_BANDWIDTH, AugmentedMatrix
+from ...inputs import Array
+from ..admm import RELAXATION
+from ..algebra.augmented import MAX_BANDWIDTH, AugmentedMatrix
+from ..objective import STIFF, Objective, norm
+from ..operators import as_sparse
 from .mehrotra import SIDES, Step, mehrotra
-from .objective import STIFF, Objective, norm
-from .operators import as_sparse
 
 MAX_STEPS = 60  # 10 is usual, and 40 is rare
 FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not worth counting

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from ..inputs import Array
+from ...inputs import Array
 
 MAX_BANDWIDTH = 100  # splines of one variable need about 15. A mesh needs far more, but has no high differences
 

@@ -11,14 +11,14 @@ from typing import Protocol
 
 import numpy as np
 
-from ..inputs import Array
-from .active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
-from .base import Chain, Solver
-from .iterate import Iterate
+from ...inputs import Array
+from ..active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
+from ..base import Chain, Solver
+from ..iterate import Iterate
+from ..objective import Objective
+from ..penalties import L1, blocks_of
 from .knot_guess import crowding_price, guess_jumps
 from .knot_search import Candidate, KnotSearch
-from .objective import Objective
-from .penalties import L1, blocks_of
 from .pieces import Moments, Pieces
 
 VISIBLE_PRICE = 1e-12  # of what one sample can pull on the next knot. Below it, rounding would choose the knots

@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inputs import Array
-from .active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
-from .base import Chain, Solver
-from .central_path import FOLD
-from .interior_point import InteriorPoint, is_floored
-from .iterate import Iterate
+from ...inputs import Array
+from ..active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
+from ..base import Chain, Solver
+from ..interior.central_path import FOLD
+from ..interior.interior_point import InteriorPoint, is_floored
+from ..interior.sparsify import Tilted
+from ..iterate import Iterate
+from ..objective import Objective
+from ..operators import Leading
+from ..penalties import SquaredNorm, blocks_of
+from ..unpenalised import NEGLIGIBLE
 from .knots import off_centre
-from .objective import Objective
-from .operators import Leading
-from .penalties import SquaredNorm, blocks_of
-from .sparsify import Tilted
-from .unpenalised import NEGLIGIBLE
 
 WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
 DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free

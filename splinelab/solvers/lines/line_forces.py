@@ -12,7 +12,7 @@ Arrays here have an entry for each gap between nodes. P's entry is for the node 
 
 import numpy as np
 
-from ..inputs import Array
+from ...inputs import Array
 from .straight_pieces import Groups, Line, Pattern, Terms
 
 OFFENCE = 1e-9  # a pull must exceed its price by this fraction to count

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..inputs import Array
-from .base import Solver
-from .iterate import Iterate
-from .losses import Hinge
+from ...inputs import Array
+from ..base import Solver
+from ..iterate import Iterate
+from ..losses import Hinge
+from ..objective import Objective
+from ..penalties import SquaredNorm
 from .newton_step import NewtonSystem, Step, newton_system, step_length
-from .objective import Objective
-from .penalties import SquaredNorm
 
 METHOD = "method of multipliers"
 

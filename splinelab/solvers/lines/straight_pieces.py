@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from ..inputs import Array
+from ...inputs import Array
 
 
 @dataclass(frozen=True, kw_only=True)

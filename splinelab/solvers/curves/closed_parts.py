@@ -10,9 +10,9 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from ..inputs import Array
-from .objective import Objective
-from .operators import as_sparse
+from ...inputs import Array
+from ..objective import Objective
+from ..operators import as_sparse
 from .sum_of_lengths import SumOfLengths
 
 

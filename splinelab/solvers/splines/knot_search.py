@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
-from ..inputs import Array
+from ...inputs import Array
 from .pieces import LIFT, Moments, Pieces
 
 JITTER = 1e-9  # prices differ from node to node by this much, so that no two sets of knots tie

@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..inputs import Array
+from ...inputs import Array
 from .block_matrix import BlockMatrix
 
 MAX_STEPS = 60  # 10 to 25 are usual

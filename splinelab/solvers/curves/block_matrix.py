@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ..inputs import Array
-from .cholesky import cholesky_for, outer_products
+from ...inputs import Array
+from ..algebra.cholesky import cholesky_for, outer_products
 
 # Rounding can cost the matrix its definiteness. Its diagonal is raised by the first of these fractions that mends it.
 # They are close together, because each also damps the directions that only a small λ decides.

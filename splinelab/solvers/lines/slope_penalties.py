@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inputs import Array
-from .penalties import L1, Norm, Penalty, soft_threshold
+from ...inputs import Array
+from ..penalties import L1, Norm, Penalty, soft_threshold
 
 
 class MaxNorm(Norm):

@@ -14,12 +14,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from ..inputs import Array
-from .base import Solver
+from ...inputs import Array
+from ..base import Solver
+from ..iterate import Iterate
+from ..objective import Objective
+from ..penalties import Penalty, blocks_of
 from .closed_parts import Grid, Parts
-from .iterate import Iterate
-from .objective import Objective
-from .penalties import Penalty, blocks_of
 from .sum_of_lengths import Point, SumOfLengths
 
 # These λ are for data of size 1 on cells of width 1, where a point then moves by at most 2^order times λ.

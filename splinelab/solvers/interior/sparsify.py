@@ -13,11 +13,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inputs import Array
-from .base import Solver
+from ...inputs import Array
+from ..base import Solver
+from ..iterate import Iterate
+from ..objective import Objective
 from .interior_point import InteriorPoint, Restart, central_path
-from .iterate import Iterate
-from .objective import Objective
 
 SMALL = 0.03  # of the mean jump: the m of the formula
 JITTER = 0.1  # the largest random surcharge. It breaks the ties of symmetric data

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ..inputs import Array
-from .penalties import Penalty, SquaredNorm, inner
+from ...inputs import Array
+from ..penalties import Penalty, SquaredNorm, inner
 
 ROUNDING = 2e-16  # the relative error in an entry of K
 

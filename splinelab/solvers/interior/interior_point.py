@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..inputs import Array
-from .base import Solver
+from ...inputs import Array
+from ..base import Solver
+from ..iterate import Certified, Iterate
+from ..objective import Objective, norm
+from ..operators import as_sparse
+from ..penalties import L1, SquaredNorm, blocks_of
 from .central_path import CentralPath, Point
-from .iterate import Certified, Iterate
-from .objective import Objective, norm
-from .operators import as_sparse
-from .penalties import L1, SquaredNorm, blocks_of
 
 RESTART_GAP = 1e-4  # a point at this gap is still far enough from the limits to head for a nearby problem's optimum
 SMALLEST_GAP = 1e-14  # rounding leaves nothing to gain below this

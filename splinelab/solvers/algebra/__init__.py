@@ -1,0 +1,1 @@
+"""Linear systems that several solvers share."""

@@ -1,0 +1,1 @@
+"""The exact solver for closed curves. Start at closed_knots.py."""

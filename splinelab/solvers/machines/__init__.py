@@ -1,0 +1,1 @@
+"""Solvers for logistic regression, the SVM and kernels. Start at newton.py."""
