@@ -51,8 +51,9 @@ def normalise(objective: Objective) -> Scaling:
     if isinstance(objective.loss, Squared):
         largest = np.abs(objective.y[used]).max() or 1.0
         rest = objective.y / largest
+        root = np.sqrt(objective.weights)
         for _ in range(2):  # the second pass removes the rounding errors of a large offset
-            step = objective.unpenalised.fit((np.sqrt(objective.weights) * rest.T).T)
+            step = objective.unpenalised.fit((root * rest.T).T)
             rest = rest - objective.measured_free @ step
             trend += largest * step
         rest[~used] = 0

@@ -71,7 +71,7 @@ class SparseSmoothProblem(Problem["SparseSmoothFit"]):
             rows=len(y),
             cells=first.cells,
             order=first.order,
-            most_knots=sampling.distinct - max(self.order),
+            most_knots=sampling.distinct_up_to(first.size + second.size) - max(self.order),
         )
         nodes = first.cells - 1
         super().__init__(

@@ -14,7 +14,7 @@ from math import comb, factorial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.polynomial import legendre
+from numpy.polynomial import legendre, polynomial
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.interpolate import BSpline
@@ -58,7 +58,7 @@ class BSplineGrid:
             return x.A @ self.H(x.axis.shift + x.offsets)
         t = self.in_cells(as_vector("x", x))
         cell = np.floor(t).clip(0, self.cells - 1)  # beyond the domain, the end polynomials continue
-        powers = np.vander(t - cell, self.order, increasing=True)  # 1, u, u², … at the place u within the cell
+        powers = polynomial.polyvander(t - cell, self.order - 1)  # 1, u, u², … at the place u within the cell
         values = powers @ _cell_polynomials(self.order)
         values[:, 0] = (cell + 1 - t) ** (self.order - 1) / factorial(self.order - 1)  # exactly 0 where it ends
         return self._band_matrix(values, cell)

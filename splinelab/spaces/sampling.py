@@ -26,7 +26,6 @@ class Sampling:
     axis: Axis
     domain: tuple[float, float]
     sites: Array  # a row for each measurement, which tells it from the others
-    distinct: int  # measurements
 
     def __init__(
         self, x: Where, y: ArrayLike, cells: int | None, domain: ArrayLike | None, weights: ArrayLike | None
@@ -50,9 +49,8 @@ class Sampling:
         self.axis = Axis(x)
         self.points = self.nu = as_vector("x", self.axis.offsets(x))
         self.sites = self.points[:, None]
-        self.distinct = len(np.unique(self.points))
         self.domain = self._covering(self.points, domain)
-        return max(self.distinct - 1, 1)
+        return max(self.distinct_up_to(MOST_CELLS + 1) - 1, 1)
 
     def _read_fourier(self, samples: FourierSamples, domain: ArrayLike | None) -> int:
         if domain is not None:
@@ -60,7 +58,6 @@ class Sampling:
         self.axis = Axis([0.0])
         self.nu = samples
         self.sites = np.column_stack([samples.omega, samples.phase])
-        self.distinct = len(samples)
         self.domain = samples.domain
         return 1
 
@@ -68,7 +65,6 @@ class Sampling:
         self.axis = measurements.axis
         self.nu = Measurements(measurements.A, measurements.offsets)
         self.sites = measurements.A @ np.vander(measurements.offsets, 3)
-        self.distinct = len(measurements)
         self.domain = self._covering(measurements.offsets, domain)
         return max(len(np.unique(measurements.offsets)) - 1, 1)
 
@@ -80,9 +76,18 @@ class Sampling:
             raise ValueError(f"domain must contain every x, got {domain!r}")
         return start, end
 
+    def distinct_up_to(self, limit: int) -> int:
+        """How many different measurements there are, or `limit` if there are more."""
+        if self.points is None:
+            return min(len(self.sites), limit)
+        if len(np.unique(self.points[: 2 * limit])) >= limit:  # that saves sorting a million
+            return limit
+        return min(len(np.unique(self.points)), limit)
+
     def grid(self, order: int) -> BSplineGrid:
-        if self.distinct < as_count("order", order, 1, 4):
-            raise ValueError(f"x must hold at least {order} distinct values for order {order}, got {self.distinct}")
+        distinct = self.distinct_up_to(as_count("order", order, 1, 4))
+        if distinct < order:
+            raise ValueError(f"x must hold at least {order} distinct values for order {order}, got {distinct}")
         return BSplineGrid(self.cells, order, self.domain)
 
     @property

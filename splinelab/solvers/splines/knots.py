@@ -127,11 +127,12 @@ class Knots(Solver):
         return Moments.of_samples(self.x, y, weights, self.space.cells, max(self.space.orders))
 
     def _search(self, objective: Objective, lam: float) -> KnotSearch:
+        moments = objective.remember("moments", lambda: self._moments(objective.y, objective.weights))
         return KnotSearch(
-            moments=objective.remember("moments", lambda: self._moments(objective.y, objective.weights)),
+            moments=moments,
             degrees=np.array(self.space.orders) - 1,
             prices=lam / 2 * self._jump_unit * [[block.price] for block in blocks_of(objective.penalty)],
-            allowed=objective.remember("candidates", lambda: self._candidates(objective)),
+            allowed=objective.remember("candidates", lambda: self._candidates(objective, moments)),
         )
 
     def _first_jumps(self, objective: Objective, search: KnotSearch, start: Iterate | None) -> Array:
@@ -160,11 +161,11 @@ class Knots(Solver):
         pull = 2 * (residual - objective.H @ change.c)
         return replace(change, c=best.c + change.c, jumps=best.jumps + change.jumps, pull=pull)
 
-    def _candidates(self, objective: Objective) -> Array:
+    def _candidates(self, objective: Objective, moments: Moments) -> Array:
         """Where each spline may have a knot. A step fits alike anywhere between two samples, so offer the middle."""
         allowed = np.ones((len(self.space.orders), self.space.cells), bool)
         allowed[:, 0] = False
-        if self.space.orders[0] == 1:
+        if self.space.orders[0] == 1 and not moments.of_weights[0].all():
             x = np.sort(self.x[objective.weights > 0])
             cell = np.minimum(x.astype(int), self.space.cells - 1)
             left = np.flatnonzero(cell[1:] > cell[:-1])

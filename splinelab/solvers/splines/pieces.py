@@ -19,13 +19,14 @@ from functools import cache
 from math import comb
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import lapack
 
 from ...inputs import Array
 
-# Jumps that no sample can see make the matrix singular. These two make them huge instead, with a meaningful sign.
+# Jumps that no sample can see make the matrix singular. These make them huge instead, with a meaningful sign.
 LIFT = 1e-15  # of G's diagonal
+RESCUING_LIFTS = (1e-11, 1e-7)  # for the rare matrix that rounding leaves singular even so
 SLACK = 1e-25  # a priced jump pulls back by this times its size
 
 
@@ -91,23 +92,26 @@ class Pieces:
     def solve(self, priced: Array, forces: Array) -> tuple[Array, Array]:
         """z and μ, if the jumps where `priced` is True meet those `forces`. All four have shape (N, pieces)."""
         N = self.order
-        # Row j of node k reads: jump = 0, or with a price: SLACK·jump − μ = −force.
-        padded = np.ones((len(self.starts) + 2, 2 * N))
-        padded[1:-1, :N] = np.where(priced.T, SLACK, 1.0)
-        row_factors = as_strided(padded, (len(self.band), 3 * N + 1), (8, 8))
         right_side = np.concatenate([-forces / self.mu_unit, self.b]).T.ravel()
-        for lift in self.lift * np.array([1, 1e4, 1e8]):  # the first all but always works
-            band = self.band * row_factors
-            diagonal = band.reshape(-1, 2 * N, 3 * N + 1)[:, :, 2 * N]
-            diagonal[:, :N] = np.where(priced.T, -1.0, 0.0)
-            diagonal[:, N:] *= 1 + lift
-            *_, solution, singular = lapack.dgbsv(N, N, band.T, right_side, overwrite_ab=True)
+        for lift in self.lift, *RESCUING_LIFTS:
+            # SciPy's solve_banded would take three times as long on the small systems that are usual here.
+            *_, solution, singular = lapack.dgbsv(N, N, self._matrix(priced, lift).T, right_side, overwrite_ab=True)
             if not singular and np.abs(solution).max() < SLACK**-2:
-                break
-        else:
-            raise ArithmeticError("the samples do not determine the spline")
-        mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0)
-        return z * self.z_unit, mu * self.mu_unit
+                mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0)
+                return z * self.z_unit, mu * self.mu_unit
+        raise ArithmeticError("the samples do not determine the spline")
+
+    def _matrix(self, priced: Array, lift: float) -> Array:
+        """Where a jump has a price, its row "jump = 0" becomes "SLACK·jump − μ = −force"."""
+        N = self.order
+        row_factors = np.ones((len(self.starts) + 2, 2 * N))  # with a spare block at each end
+        row_factors[1:-1, :N] = np.where(priced.T, SLACK, 1.0)
+        # A stored column holds consecutive rows, so its factors are a window on that list.
+        band = self.band * sliding_window_view(row_factors.ravel(), 3 * N + 1)[: len(self.band)]
+        diagonal = band.reshape(-1, 2 * N, 3 * N + 1)[:, :, 2 * N]
+        diagonal[:, :N] = np.where(priced.T, -1.0, 0.0)
+        diagonal[:, N:] *= 1 + lift
+        return band
 
     def jumps(self, z: Array) -> Array:
         jumps = z.copy()
