@@ -66,3 +66,14 @@ def test_the_linear_solvers_agree_with_a_dense_one(shuffled):
     expected = np.linalg.solve(whole, np.concatenate([force, stretch]))
     assert np.allclose(np.concatenate(AugmentedMatrix(G, L).solve(d, force, stretch)), expected)
     assert np.allclose(NormalMatrix(G, L).solve(d, force + L.T @ (d * stretch)), expected[:301])
+    sweep = np.argsort(columns)
+    assert np.allclose(NormalMatrix(G, L, sweep).solve(d, force + L.T @ (d * stretch)), expected[:301])
+
+
+@pytest.mark.parametrize("boundary", ["free", "zero"])
+@pytest.mark.parametrize("size", [(20, 20), (20, 50), (50, 20)])
+def test_the_sweep_of_a_lattice_narrows_the_band(size, boundary):
+    lattice = sl.HexLattice(size, boundary=boundary)
+    L = lattice.L[:, lattice.unknowns][:, lattice.sweep]
+    rows, columns = (L.T @ L).nonzero()
+    assert np.max(rows - columns) <= 1.5 * 20 + 3

@@ -48,14 +48,15 @@ class Problem(Generic[F]):
         sites: ArrayLike | None = None,
         atoms: Atoms | None = None,
         jump_size: float | None = None,
+        sweep: Array | None = None,
         methods: Mapping[str, Solver] | None = None,
         sparsifiers: Mapping[bool | str, Solver] | None = None,
     ) -> None:
         """H measures the function, and L lists what is penalised: by default the coefficients themselves.
 
         The penalty is L1 and the loss Squared, unless they are given. The columns of `free` are functions that L maps
-        to 0. `sites` says where each sample was taken, for plots and folds. `atoms` and `jump_size` are as in
-        Objective. `methods` names the solvers, the default first, and `sparsifiers` those that may follow them.
+        to 0. `sites` says where each sample was taken, for plots and folds. `atoms`, `jump_size` and `sweep` are as
+        in Objective. `methods` names the solvers, the default first, and `sparsifiers` those that may follow them.
         """
         self.y = np.atleast_1d(as_floats("y", y))
         self.H = as_operator("H", H)
@@ -71,6 +72,7 @@ class Problem(Generic[F]):
         self.free = free
         self.atoms = atoms
         self.jump_size = jump_size
+        self.sweep = sweep
         self.methods = methods or _general_methods(self.penalty)
         self.sparsifiers = sparsifiers or {}
         self._sites = sites
@@ -89,6 +91,7 @@ class Problem(Generic[F]):
             free=self.free,
             atoms=self.atoms,
             jump_size=self.jump_size,
+            sweep=self.sweep,
         )
         try:
             self.scaling = normalise(self.objective)

@@ -58,6 +58,7 @@ class HTVProblem(Problem["SurfaceFit"]):
             penalty=L1(),
             sites=self.points,
             jump_size=1.0,  # L has no unit of length: a fold is about as large as the values around it
+            sweep=mesh.sweep,
             methods={
                 "exact": InteriorPoint(),
                 "admm": ADMM(),

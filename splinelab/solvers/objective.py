@@ -43,11 +43,13 @@ class Objective:
         free: Array | None = None,
         atoms: Atoms | None = None,
         jump_size: float | None = None,
+        sweep: Array | None = None,
     ) -> None:
         """The penalty is L1 and the loss is Squared, unless they are given.
 
         `free` has columns that span the null space of L, and `atoms` inverts L: some solvers need them. `jump_size`
         is how large an entry of Lc is expected to be when y has size 1. It sets ADMM's ρ, for one.
+        `sweep` lists the entries of c in an order that keeps neighbours close together, which saves time.
         """
         self.H = as_operator("H", H)
         self.y = np.asarray(y, float)
@@ -62,6 +64,7 @@ class Objective:
         self.free = np.empty((self.H.shape[1], 0)) if free is None else free
         self.atoms = self.L if isinstance(self.L, Leading) else atoms
         self._jump_size = jump_size
+        self._sweep = sweep
         self._memo: dict[Hashable, object] = {}
 
     def __call__(self, c: Array, lam: float) -> float:
@@ -140,7 +143,7 @@ class Objective:
     @property
     def normal(self) -> NormalMatrix:
         """Solves with 2HᵀWH + LᵀDL, where D is any diagonal matrix."""
-        return self.remember("normal", lambda: NormalMatrix(self.gram, as_sparse(self.L)))
+        return self.remember("normal", lambda: NormalMatrix(self.gram, as_sparse(self.L), self._sweep))
 
     @property
     def measured_free(self) -> Array:

@@ -100,6 +100,12 @@ class HexLattice(Mesh):
             return super().null_space
         return np.column_stack([np.ones(len(self)), self._offsets / self.shape])
 
+    @property
+    def sweep(self) -> Array:
+        """By distance along the longer side. A fold then spans 1.5 rows of vertices, where row by row it spans 2."""
+        along = [1, 0.5] if self.shape[0] >= self.shape[1] else [0.5, 1]
+        return np.argsort(self._offsets[self.unknowns] @ along, kind="stable")
+
     def _cotangents(self) -> Array:
         return np.full(self.triangles.shape, 1 / np.sqrt(3))
 

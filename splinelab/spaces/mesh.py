@@ -140,17 +140,25 @@ class Mesh:
         Walking from a side (i, j) into its triangle, length × slope is cot(i)·(z_k − z_j) + cot(j)·(z_k − z_i),
         where k is the third corner. The jump is the sum of this over the edge's two sides.
         """
+        first, second, _ = self._sides
+        rim = self._folding_sides[len(first) :]  # beyond it all is flat, so these edges have one side
+        sides = np.concatenate([np.column_stack([first, second]).ravel(), rim])
         cot = self._cotangents()
-        at_i = cot[:, NEXT]
-        at_j = cot[:, PREVIOUS]
-        # One row for each side, with the factors of z_k, z_i and z_j.
-        entries = np.stack([at_i + at_j, -at_j, -at_i], axis=-1).ravel()
-        columns = self.triangles[:, [0, 1, 2, 1, 2, 0, 2, 0, 1]].ravel()
-        starts = np.arange(0, len(columns) + 1, 3)
-        slopes = sparse.csr_array((entries * self.unknowns[columns], columns, starts), (cot.size, len(self)))
-        other_side = slopes[self._sides.second]
-        other_side.resize(len(self._folding_sides), len(self))  # beyond the rim all is flat
-        return (slopes[self._folding_sides] + other_side).sorted_indices()
+        at_i = cot[:, NEXT].take(sides)
+        at_j = cot[:, PREVIOUS].take(sides)
+        # For each side, the factors of z_k, z_i and z_j.
+        factors = np.column_stack([at_i + at_j, -at_j, -at_i]).ravel()
+        columns = np.column_stack([self.triangles.take(sides), self._ends(sides)]).ravel()
+        starts = np.concatenate([np.arange(0, 6 * len(first), 6), np.arange(6 * len(first), len(columns) + 1, 3)])
+        L = sparse.csr_array((factors * self.unknowns[columns], columns, starts), (len(starts) - 1, len(self)))
+        L.sum_duplicates()
+        L.eliminate_zeros()
+        return L
+
+    @property
+    def sweep(self) -> Array | None:
+        """An order of the unknowns in which those that share a fold are close together, where one is known."""
+        return None
 
     @cached_property
     def null_space(self) -> Array:

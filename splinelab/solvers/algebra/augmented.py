@@ -16,28 +16,39 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from ...inputs import Array
 
 MAX_BANDWIDTH = 100  # splines of one variable need about 15. A mesh needs far more, but has no high differences
+NARROW = 20  # a band this narrow takes less time to factorise than a narrower one takes to find
 
 
 class AugmentedMatrix:
     """SciPy's solve_banded cannot keep a factorisation for the next right side, so this calls LAPACK."""
 
     def __init__(self, G: sparse.csr_array, L: sparse.csr_array) -> None:
+        self._size = G.shape[0]
+        of_G = G.tocoo()
+        of_L = L.tocoo(copy=True)
+        of_L.sum_duplicates()
+
         # Pivoting compares the entries of a column, so bring the largest of G, and of each row of L, to one size.
-        largest = abs(L).max(axis=1).toarray()
+        largest = np.zeros(L.shape[0])
+        np.maximum.at(largest, of_L.row, np.abs(of_L.data))
         self._row_scale = (G.diagonal().max() or 1.0) / np.where(largest > 0, largest, 1.0)
-        scaled = L * self._row_scale[:, None]
-        matrix = sparse.block_array([[G, scaled.T], [scaled, None]], format="csr")
+        scaled = of_L.data * self._row_scale[of_L.row]
+
+        # The entries of the three blocks G, L and Lᵀ.
+        rows = np.concatenate([of_G.row, self._size + of_L.row, of_L.col])
+        columns = np.concatenate([of_G.col, of_L.col, self._size + of_L.row])
+        self._values = np.concatenate([of_G.data, scaled, scaled])
 
         # Renumber the unknowns so that those that meet in an equation are close together.
-        entries = matrix.tocoo()
-        orders = [_interleaved(L), reverse_cuthill_mckee(matrix, symmetric_mode=True)]
-        self._order = min(orders, key=lambda order: _bandwidth(entries, order))
+        self._order = _interleaved(of_L)
+        if _bandwidth(rows, columns, self._order) > NARROW:
+            pattern = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(self._order),) * 2)
+            orders = [self._order, reverse_cuthill_mckee(pattern, symmetric_mode=True)]
+            self._order = min(orders, key=lambda order: _bandwidth(rows, columns, order))
         self._place = np.argsort(self._order)
-        self._columns = self._place[entries.col]
-        self._offsets = self._place[entries.row] - self._columns
-        self._values = entries.data
-        self._size = G.shape[0]
-        self.bandwidth = _bandwidth(entries, self._order)
+        self._columns = self._place[columns]
+        self._offsets = self._place[rows] - self._columns
+        self.bandwidth = int(self._offsets.max())
         self._factorised: Array | None = None
 
     def solve(self, d: Array, force: Array, stretch: Array) -> tuple[Array, Array]:
@@ -64,13 +75,13 @@ class AugmentedMatrix:
             raise ArithmeticError("the augmented matrix is singular")
 
 
-def _interleaved(L: sparse.csr_array) -> Array:
+def _interleaved(L: sparse.coo_array) -> Array:
     """Keep the order of dc, and put each entry of dp amid the columns of its row. The best order if G is banded."""
-    used = L != 0
-    middles = used @ np.arange(L.shape[1]) / np.maximum(used.sum(axis=1), 1)
-    return np.argsort(np.concatenate([np.arange(L.shape[1]), middles]), kind="stable")
+    rows, columns = L.shape
+    middles = np.bincount(L.row, L.col, rows) / np.maximum(np.bincount(L.row, minlength=rows), 1)
+    return np.argsort(np.concatenate([np.arange(columns), middles]), kind="stable")
 
 
-def _bandwidth(entries: sparse.coo_array, order: Array) -> int:
+def _bandwidth(rows: Array, columns: Array, order: Array) -> int:
     place = np.argsort(order)
-    return int(np.abs(place[entries.row] - place[entries.col]).max())
+    return int((place[rows] - place[columns]).max())

@@ -16,7 +16,7 @@ from scipy.linalg import lapack
 from ...inputs import Array
 
 # On a lattice, a band of more diagonals than this takes longer to factorise than CHOLMOD's reordered matrix.
-MAX_DIAGONALS = 105
+MAX_DIAGONALS = 125
 # A band is stored in full, so one that is nearly all zeros, as from a single far-off entry, would waste memory.
 MAX_BAND_PER_ENTRY = 12
 # Rounding can cost the matrix its definiteness. Its diagonal is raised by the first of these fractions that mends it.
@@ -46,10 +46,18 @@ def outer_products(L: sparse.csr_array) -> tuple[Entries, Array]:
     stored = np.arange(L.nnz)
     partners = 1 + stored - np.repeat(L.indptr[:-1], np.diff(L.indptr))
     starts = np.concatenate([[0], np.cumsum(partners)])
-    later = np.repeat(stored, partners)
-    earlier = np.repeat(stored + starts[:-1], partners) - np.arange(starts[-1])
-    entries = Entries(rows=L.indices[later], columns=L.indices[earlier], values=L.data[later] * L.data[earlier])
-    return entries, starts[L.indptr]
+    earlier = np.repeat(stored + starts[:-1], partners)
+    earlier -= np.arange(starts[-1])
+    products = np.repeat(L.data, partners) * L.data[earlier]
+    return Entries(rows=np.repeat(L.indices, partners), columns=L.indices[earlier], values=products), starts[L.indptr]
+
+
+def _renumbered(rows: Array, columns: Array, order: Array) -> tuple[Array, Array]:
+    """The places in the lower triangle, once the unknowns are in this order."""
+    number = np.argsort(order).astype(np.int32)  # half the memory, and so half the time
+    rows = number[rows]
+    columns = number[columns]
+    return np.maximum(rows, columns), np.minimum(rows, columns)
 
 
 class BandedCholesky:
@@ -111,17 +119,19 @@ def cholesky_for(rows: Array, columns: Array, size: int) -> BandedCholesky | Spa
 class NormalMatrix:
     """G + Lᵀ·diag(d)·L. Its entry (i, j) is G[i, j] + Σ_e L[e, i]·L[e, j]·d[e], which is linear in d."""
 
-    def __init__(self, G: sparse.csr_array, L: sparse.csr_array) -> None:
+    def __init__(self, G: sparse.csr_array, L: sparse.csr_array, sweep: Array | None = None) -> None:
+        """`sweep` lists the unknowns in an order that keeps the band narrow, if their own order does not."""
+        self._sweep = slice(None) if sweep is None else sweep
         fixed = lower_triangle(G)
         varying, starts = outer_products(L)
-        rows = np.concatenate([fixed.rows, varying.rows])
-        columns = np.concatenate([fixed.columns, varying.columns])
+        rows, columns, values = (np.concatenate(both) for both in zip(varying, fixed, strict=True))
+        if sweep is not None:
+            rows, columns = _renumbered(rows, columns, sweep)
         self._cholesky = cholesky_for(rows, columns, G.shape[0])
 
-        length = self._cholesky.length
-        fixed_places, varying_places = np.split(self._cholesky.places, [len(fixed.values)])
-        self._from_G = np.bincount(fixed_places, fixed.values, length)
-        self._from_d = sparse.csc_array((varying.values, varying_places, starts), shape=(length, L.shape[0]))
+        # A column for each row of L, and a last one for G, so that the entries are this matrix times (d, 1).
+        shape = self._cholesky.length, L.shape[0] + 1
+        self._entries = sparse.csc_array((values, self._cholesky.places, np.append(starts, len(values))), shape)
         self._factorised: Array | None = None
 
     def solve(self, d: Array, b: Array) -> Array:
@@ -130,12 +140,13 @@ class NormalMatrix:
             self._factorised = None
             self._factorise(d)
             self._factorised = d
-        return self._cholesky.solve(b)
+        c = np.empty(b.shape)
+        c[self._sweep] = self._cholesky.solve(b[self._sweep])
+        return c
 
     def _factorise(self, d: Array) -> None:
         for lift in LIFTS:
-            entries = self._from_d @ d
-            entries += self._from_G
+            entries = self._entries @ np.append(d, 1.0)
             entries[self._cholesky.diagonal] *= 1 + lift
             try:
                 return self._cholesky.factorise(entries)
