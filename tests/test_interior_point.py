@@ -77,3 +77,13 @@ def test_the_sweep_of_a_lattice_narrows_the_band(size, boundary):
     L = lattice.L[:, lattice.unknowns][:, lattice.sweep]
     rows, columns = (L.T @ L).nonzero()
     assert np.max(rows - columns) <= 1.5 * 20 + 3
+
+
+@pytest.mark.parametrize("small", [1e-4, 1e-5])
+def test_least_squares_that_need_huge_coefficients_are_found_or_not_claimed(small):
+    """Coefficients near 1/small² meet the first three rows. The other two leave a misfit of 2."""
+    H = sparse.csr_array([[1, small, 0, 0], [0, 1, small, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 0, 1]])
+    y = np.array([0.1, 0, 0, 1, -1])
+    *_, last = interior_point(Objective(H, y, np.diff(np.eye(4), axis=0), jump_size=1.0), 0)
+    assert last.bound <= 2 * (1 + 1e-6)
+    assert not last.converged or last.objective == pytest.approx(2, rel=2e-6)

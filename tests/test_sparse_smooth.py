@@ -138,3 +138,29 @@ def test_bad_input():
         sl.fit_sparse_smooth(x, y, (1, 1), order=(1, 3))
     with pytest.raises(ValueError, match="must determine a polynomial of degree 1"):
         sl.fit_sparse_smooth([2, 2, 2], [0, 1, 2], (1, 1))
+
+
+@pytest.mark.parametrize(("samples", "digits"), [(3000, 9), (9000, 3)])
+def test_free_steps_on_a_fine_grid_need_no_dense_solver(samples, digits):
+    """With λ₁ = 0 and a stiff smooth part, the fit is the mean of each cell, but for one common slope."""
+    rng = np.random.default_rng(1)
+    x = rng.random(samples).round(digits)
+    y = np.sin(7 * x) + (x > 0.5) + 0.1 * rng.normal(size=samples)
+    fit = sl.fit_sparse_smooth(x, y, (0, 100), cells=2048, domain=(0, 1))
+    _, cell = np.unique(np.minimum(2048 * x, 2047).astype(int), return_inverse=True)
+    dx, dy = (v - (np.bincount(cell, v) / np.bincount(cell))[cell] for v in (x, y))
+    slope = np.linalg.lstsq(np.where(np.abs(dx) > 1e-12, dx, 0)[:, None], dy)[0]
+    assert fit.method == "interior point"
+    assert fit.converged
+    assert fit.objective == pytest.approx(np.sum((dy - slope * dx) ** 2), rel=2e-6)
+    assert len(fit.components[0].knots) <= cell.max()
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_near_tie_on_evenly_spaced_samples_ends_at_a_vertex(order):
+    rng = np.random.default_rng(1)
+    x = rng.random(9000).round(2)
+    y = np.sin(7 * x) + (x > 0.5) + 0.1 * rng.normal(size=9000)
+    fit = sl.fit_sparse_smooth(x, y, (1e-4, 1e-4), order=(order, 2), cells=2048)
+    assert fit.converged
+    assert len(fit.components[0].knots) <= 101 - 2

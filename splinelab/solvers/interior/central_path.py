@@ -25,7 +25,7 @@ import numpy as np
 from ...inputs import Array
 from ..admm import RELAXATION
 from ..algebra.augmented import MAX_BANDWIDTH, AugmentedMatrix
-from ..objective import STIFF, Objective, norm
+from ..objective import STIFF, Objective
 from ..operators import as_sparse
 from .mehrotra import SIDES, Step, mehrotra
 
@@ -65,6 +65,7 @@ class CentralPath:
     springs: Array  # the stiffness of the others, if there are any
     jump_size: float  # how large a non-zero entry of Lc is expected to be
     flat_misfit: float  # the misfit with no jump, which the objective cannot exceed at its optimum
+    recentre: bool = True  # as in `mehrotra`
 
     def start(self, warm_up: int) -> Point:
         """A point well inside the limits, near where `warm_up` iterations of ADMM lead."""
@@ -178,11 +179,11 @@ class CentralPath:
             dx = aim - point.x - ratio * ds
             return dx, ds, (dc, dp)
 
-        t, (dx, ds, (dc, dp)) = mehrotra(point.x, point.s, direction, recentre=True)
+        t, (dx, ds, (dc, dp)) = mehrotra(point.x, point.s, direction, self.recentre)
         following = self._point(point.c + t * dc, point.p + t * dp, point.x + t * dx, point.s + t * ds)
         # The first equation is linear, so an exact step of length t leaves 1 − t of the force.
-        error = norm(following.force - (1 - t) * point.force)
-        return following, error * norm(np.maximum(np.abs(following.c), self._c_size))
+        error = following.force - (1 - t) * point.force
+        return following, float(np.abs(error) @ np.maximum(np.abs(following.c), self._c_size))
 
     @cached_property
     def _c_size(self) -> float:

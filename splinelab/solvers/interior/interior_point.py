@@ -25,7 +25,8 @@ NEARLY_FLAT = 0.02  # of the samples' total pull. No smaller λ has been seen to
 # The first nearly always does. The others lose more digits, and serve samples that can barely be interpolated.
 FLOORS = (1e-10, 1e-12, 1e-14, 1e-16)
 FLOOR_GAP = 1e-9  # if a floor's solution is not accepted at this relative gap, only a lower floor can help
-LEAST_SQUARES_SOLVES = 3  # each gains four digits, in the directions that the first floor leaves open
+MAX_MOVES = 12  # three settle a least-squares problem, and each direction that the samples barely see takes one more
+UNSEEN = 1e-12  # of a change in c: if the fitted values move by less, that is mostly rounding
 FAINT = 1e-14  # springs this weak, next to the data, just keep a least-squares problem from being singular
 
 
@@ -151,9 +152,23 @@ def _scaled_down(objective: Objective, iterate: Iterate, factor: float) -> Itera
 
 
 def _least_squares_pull(objective: Objective, pull: Array) -> Array:
-    """What is left of the pull once c has yielded to it as far as it can."""
+    """What is left of the pull once c has yielded to it as far as it can.
+
+    The faint springs cut short those moves that need huge coefficients. So a solve only says which way the fitted
+    values can go. They then go all the way, at right angles to the earlier moves, as in conjugate gradients.
+    """
     faint = np.full(objective.L.shape[0], FAINT / objective.jump_size**2)
-    for _ in range(LEAST_SQUARES_SOLVES):
+    largest = np.abs(as_sparse(objective.H).data).max(initial=0)
+    earlier: list[tuple[Array, Array]] = []  # each dc, with its move H·dc of length 1
+    for _ in range(MAX_MOVES):
         dc = objective.normal.solve(faint, objective.Ht @ objective.weighted(pull))
-        pull = pull - 2 * (objective.H @ dc)
+        move = objective.H @ dc
+        dc = dc - sum(objective.total(move * old_move) * old_dc for old_dc, old_move in earlier)
+        move = objective.H @ dc
+        length = np.sqrt(objective.total(move**2))
+        if length <= UNSEEN * largest * norm(dc):
+            break
+        move /= length
+        pull = pull - objective.total(pull * move) * move
+        earlier.append((dc / length, move))
     return pull

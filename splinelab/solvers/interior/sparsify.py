@@ -23,7 +23,7 @@ SMALL = 0.03  # of the mean jump: the m of the formula
 JITTER = 0.1  # the largest random surcharge. It breaks the ties of symmetric data
 ROUGH_GAP = 1e-6  # enough to see which jumps the tilt shrinks
 FINE_GAP = 1e-11  # prices that differ by tilt·jitter must still decide between two jumps
-ROUNDS = (ROUGH_GAP, FINE_GAP, FINE_GAP, FINE_GAP)  # the last two are for when a tilt has cost more than tol
+ROUNDS = (ROUGH_GAP, FINE_GAP, FINE_GAP, FINE_GAP)  # the last two are for when the caller turns a solution down
 GENTLER = 4  # the factor by which the tilt then falls
 
 
@@ -48,15 +48,17 @@ class Tilted(Solver):
         jitter = JITTER * np.random.default_rng(self.seed).random(rows)
         tilt = np.sqrt(tol)  # the objective rises with the square of the tilt
         latest = start
+        rounding = tol  # how much of the objective rounding may add
         for gap in ROUNDS:
             surcharge = tilt * (_smallness((objective.L @ latest.c)[:rows]) + jitter)
             path = replace(level, prices=level.prices * (1 + surcharge))
-            for point in path.follow(path.moved_here(restart), gap, tol):
+            for point in path.follow(path.moved_here(restart), gap, rounding):
                 latest = Iterate(method="sparsifying", c=point.c, jumps=path.jumps(point), dual=point.p, ready=False)
                 yield latest
             if gap == FINE_GAP and latest is not start:
                 yield replace(latest, method="interior point, sparsified", ready=True, steps=0)
                 tilt /= GENTLER
+                rounding = 0.0  # in case it was rounding that hid the tilt
 
 
 def _smallness(jumps: Array) -> Array:

@@ -21,9 +21,10 @@ from .pieces import Pieces
 EVEN_KNOTS = 110
 EVEN_SHARE = 0.2
 EVEN_SAMPLES = 100
-KNOT_COST = 0.3  # price × jump for a large knot, when y has size 1: about what one sample can gain
-WARM_UP = 4  # iterations of ADMM, which halve the number of Newton steps
+KNOT_COST = 0.15  # price × jump for a large knot, when y has size 1: about what one sample can gain
+WARM_UP = 8  # iterations of ADMM, which halve the number of Newton steps
 GUESS_GAP = 1e-7  # at this relative gap nearly every knot has been found
+GUESS_TOL = 1e-3  # a guess needs no proof, so rounding may add this much to its gap
 
 
 def crowding_price(search: KnotSearch, samples: int) -> float:
@@ -61,7 +62,8 @@ def _interior_jumps(objective: Objective, prices: Array) -> Array:
         springs=np.empty(0),
         jump_size=KNOT_COST / prices[0],
         flat_misfit=objective.total(objective.y**2),
+        recentre=False,  # so narrow a band is factorised as fast as it is solved with
     )
     latest = deque([path.start(WARM_UP)], maxlen=1)
-    latest.extend(path.follow(latest[0], until=GUESS_GAP))
+    latest.extend(path.follow(latest[0], until=GUESS_GAP, tol=GUESS_TOL))
     return path.jumps(latest[0])

@@ -13,7 +13,7 @@ from ...inputs import Array
 from ..active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
 from ..base import Chain, Solver
 from ..interior.central_path import FOLD
-from ..interior.interior_point import InteriorPoint, is_floored
+from ..interior.interior_point import InteriorPoint, central_path
 from ..interior.sparsify import Tilted
 from ..iterate import Iterate
 from ..objective import Objective
@@ -26,6 +26,7 @@ WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as th
 DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free
 AT_PRICE = 1 - 1e-5  # of its price: by then the multiplier of a real step is closer to it than this
 WELL_SAMPLED = 4  # samples to a cell. With fewer, a tiny λ can call for huge coefficients, which a floor would hide
+QUICK_DICTIONARY = 500_000  # rows × cells that the dense solver takes within a second
 SMALLEST_RIDGE = 1e-17  # of the largest eigenvalue. It stands for λ₂ = 0, where the parts would not be unique
 
 
@@ -34,7 +35,8 @@ def sparse_smooth_solver(x: Array, *, at_points: bool, rows: int, cells: int, or
     if at_points and rows * 2 * cells > MAX_DICTIONARY:
         return InteriorKnots(x, order, most_knots)
     check_dictionary(rows, 2 * cells)
-    banded = InteriorKnots(x, order, most_knots, takes_tiny_lam=len(x) > WELL_SAMPLED * cells)
+    takes_tiny_lam = len(x) > WELL_SAMPLED * cells
+    banded = InteriorKnots(x, order, most_knots, takes_tiny_lam, needs_vertex=rows * cells <= QUICK_DICTIONARY)
     return Chain(banded, SmoothEliminated(x)) if at_points else SmoothEliminated(x)
 
 
@@ -46,13 +48,20 @@ class InteriorKnots(Solver):
     order: int  # of the sparse part
     most_knots: int  # that a vertex can have
     takes_tiny_lam: bool = True  # if not, it leaves a λ below the interior point's floor to the next solver
+    needs_vertex: bool = False  # if so, it also leaves to the next solver a solution with too many knots
 
     finds_vertex = True
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
-        if not self.takes_tiny_lam and is_floored(objective, lam):
+        wanted = central_path(objective, lam, floor=0.0)
+        floored = central_path(objective, lam)
+        tiny_price = floored.prices[0] > wanted.prices[0]
+        tiny_springs = floored.springs[0] > wanted.springs[0]
+        # A step is no larger than the values that it joins, so a floor on its price hides nothing.
+        if not self.takes_tiny_lam and (tiny_springs or (tiny_price and self.order > 1)):
             return
-        for centre in InteriorPoint(warm_up=WARM_UP, depth=DEPTH).iterates(objective, lam, None, tol):
+        depth = InteriorPoint.depth if tiny_price else DEPTH  # at a tiny price, rounding would stop it short of DEPTH
+        for centre in InteriorPoint(warm_up=WARM_UP, depth=depth).iterates(objective, lam, None, tol):
             yield replace(centre, ready=False)
             if not centre.ready:
                 continue
@@ -60,13 +69,22 @@ class InteriorKnots(Solver):
             if self._is_vertex(objective, exact):
                 yield exact
                 continue
-            for tilted in Tilted().iterates(objective, lam, centre, tol / 2):
-                if not tilted.ready:
-                    yield tilted
-                    continue
-                exact = self._with_exact_knots(objective, tilted, centre)
-                yield replace(exact, ready=_knot_count(objective, exact) <= self.most_knots)
+            yield from self._sparsified(objective, lam, centre, tol)
             return
+
+    def _sparsified(self, objective: Objective, lam: float, centre: Iterate, tol: float) -> Iterator[Iterate]:
+        """Tilt towards a vertex. Rounding can leave a near tie undecided, and with it a knot too many."""
+        candidates = []
+        for tilted in Tilted().iterates(objective, lam, centre, tol / 2):
+            if not tilted.ready:
+                yield tilted
+                continue
+            exact = self._with_exact_knots(objective, tilted, centre)
+            candidates.append(exact)
+            yield replace(exact, ready=_knot_count(objective, exact) <= self.most_knots)
+        if not self.needs_vertex:
+            candidates.append(self._with_exact_knots(objective, centre, centre))
+            yield from sorted(candidates, key=lambda each: _knot_count(objective, each))
 
     def _is_vertex(self, objective: Objective, iterate: Iterate) -> bool:
         """Solutions tie if there are more knots than the samples need, or if knots can slide through empty cells."""
