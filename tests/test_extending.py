@@ -175,3 +175,86 @@ def test_explore_follows_the_slider_of_any_problem(problem):
     before, (name, slider) = lab.png, next(iter(lab.controls.items()))
     assert lab.set(**{name: slider.notches[-1]}).wait().png != before and lab.state == "settled"
     lab.close()
+
+
+TABLE = np.random.default_rng(0).normal(size=(60, 3))
+TARGET = TABLE @ [2, -1, 0.5] + 0.3 * np.random.default_rng(1).normal(size=60)
+T, ONE = np.linspace(0, 1, 60), np.eye(60)
+WAVE = (T > 0.5) + np.sin(5 * T) + 0.1 * np.random.default_rng(0).normal(size=60)
+
+
+@pytest.mark.parametrize("units", [(1, 1, 1e3), (1e-5, 1, 1e5), (1e4, 1e4, 1e4)], ids=str)
+@pytest.mark.parametrize("lam", [1e-6, 1])
+@pytest.mark.parametrize("L", [None, np.eye(3)], ids=["no L", "L"])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("kind", ["l1", "l1 by admm", "squared", "net"])
+def test_columns_in_unlike_units(page, units, lam, L, form, kind):
+    penalty = {"squared": solvers.SquaredNorm(0.5), "net": page["ElasticNet"]()}.get(kind, solvers.L1())
+    ridge = np.diag(np.sqrt(lam / 2 * (kind in ("squared", "net"))) / np.array(units))
+    prices = np.diag((kind != "squared") / np.array(units))
+    best = optimum(np.vstack([TABLE, ridge]), np.pad(TARGET, (0, 3)), prices, lam)
+    problem = sl.Problem(y=TARGET, H=form(TABLE * units), L=L, penalty=penalty)
+    fit = problem.solve(lam, method="admm" if kind == "l1 by admm" else None)
+    assert fit.objective == pytest.approx(best, rel=2e-6)
+    assert fit.jumps.all() or (lam, units[0]) == (1, 1e-5)
+
+
+@pytest.mark.parametrize(("offset", "unit"), [(0, 1), (1e6, 1), (0, 1e-6), (1e9, 1e3), (3e4 * T, 1)], ids=range(5))
+def test_a_smoothing_model_in_any_units(offset, unit):
+    L = np.diff(ONE, 2, axis=0)
+    problem, plain = (sl.Problem(y=y, H=ONE, L=L, penalty=solvers.SquaredNorm()) for y in (offset + unit * WAVE, WAVE))
+    assert np.allclose((problem.solve(10).fitted - offset) / unit, np.linalg.solve(ONE + 10 * L.T @ L, WAVE), atol=2e-3)
+    assert problem.solve().lam == pytest.approx(plain.solve().lam, rel=1e-3)
+    assert 3 * problem.lam_range[0] < plain.solve().lam < problem.lam_range[1] / 3
+
+
+@pytest.mark.parametrize("method", ["exact", "admm"])
+@pytest.mark.parametrize("offset", [1e4, 1e8])
+def test_total_variation_on_an_offset(method, offset):
+    L = np.diff(ONE, axis=0)
+    fit = sl.Problem(y=WAVE + offset, H=ONE, L=L).solve(0.3, method=method)
+    assert fit.objective == pytest.approx(optimum(ONE, WAVE, L, 0.3), rel=2e-6)
+
+
+def test_columns_of_y_are_fitted_side_by_side():
+    L = np.diff(ONE, axis=0)
+    both = sl.Problem(y=np.column_stack([WAVE, 1e3 - WAVE]), H=ONE, L=L, sites=np.datetime64("2024-01-01") + range(60))
+    assert both.solve(0.3).objective == pytest.approx(2 * optimum(ONE, WAVE, L, 0.3), rel=2e-6)
+    assert both.solve().plot().has_data()
+    assert sl.Problem(y=WAVE[:, None], H=ONE, L=L, free=[1] * 60).solve(0.3).fitted.shape == (60,)
+
+
+@pytest.mark.parametrize(("loss", "fit"), [(solvers.Logistic(), sl.fit_logistic), (solvers.Hinge(), sl.fit_svm)])
+def test_a_classifier_of_ones_own(loss, fit):
+    own = sl.Problem(y=np.sign(TARGET), H=TABLE, loss=loss, penalty=solvers.SquaredNorm(0.5)).solve(2)
+    assert own.objective == pytest.approx(fit(TABLE, TARGET > 0, 2, intercept=False).objective, rel=2e-6)
+
+
+@pytest.mark.parametrize("factor", [0.5, 2, 0])
+def test_a_mistaken_prox_is_refused(factor):
+    class Slip(solvers.Penalty):
+        def value(self, u):
+            return np.abs(u).sum()
+
+        def prox(self, v, tau):
+            return solvers.soft_threshold(v, factor * tau)
+
+    with pytest.raises(ValueError, match="prox.* that minimises"):
+        sl.Problem(y=TARGET, H=TABLE, penalty=Slip()).solve(1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sites": range(5)}, "sites must have a row for each"),
+        ({"penalty": solvers.GroupL1(2)}, "multiple of 2 rows"),
+        ({"penalty": solvers.Blocks.of((solvers.L1(), 1), (solvers.L1(), 1))}, "cover the 3 rows"),
+        ({"penalty": solvers.Blocks.of(*[(solvers.L1(), 1)] * 3)}, "2 blocks"),
+        ({"loss": solvers.Logistic()}, "only −1 and 1"),
+        ({"loss": solvers.Logistic(), "y": np.sign(TARGET)}, "penalty must be SquaredNorm"),
+        ({"methods": {"only": solvers.PrimalDual()}}, "no negative entries"),
+    ],
+)
+def test_a_model_that_does_not_fit_together_is_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        sl.Problem(**{"y": TARGET, "H": TABLE, **options}).solve(1)

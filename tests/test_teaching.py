@@ -60,12 +60,9 @@ def test_the_documented_lab_works():
 
 
 def test_the_docs_name_everything_public_and_link_to_what_exists():
+    public = [*sl.__all__, *sl.nn.__all__, *sl.solvers.__all__, *labs.ALL]
     reference = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert [
-        name
-        for name in [*sl.__all__, *sl.nn.__all__, *sl.solvers.__all__, *labs.ALL]
-        if not re.search(rf"\b{name}\b", reference)
-    ] == []
+    assert [name for name in public if not re.search(rf"\b{name}\b", reference)] == []
     for page in ROOT / "README.md", *ROOT.glob("docs/*.md"):
         links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
         assert [link for link in links if not (page.parent / link).exists()] == []

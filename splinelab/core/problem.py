@@ -8,16 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..inputs import Array, as_floats, as_number, as_pair, as_weights
-from ..solvers import ADMM, L1, Atoms, Blocks, InteriorPoint, Iterate, Leading, Matrix, Objective, Penalty, Solver
-from ..solvers.admm import default_rho
+from ..solvers import L1, Atoms, Blocks, Iterate, Leading, Matrix, Objective, Penalty, Solver
 from ..solvers.losses import Loss, Squared
-from ..solvers.operators import as_operator, check_finite, check_null_space
-from ..solvers.penalties import Norm, blocks_of
+from ..solvers.operators import as_operator
+from ..solvers.rho import default_rho
 from ..solvers.simplex import Simplex
 from ..solvers.unpenalised import Undetermined
 from .fit import Fit, Lam, PlainFit, Solution
+from .general import as_free, as_sites, check_form, find_free, general_methods
 from .options import Plan, SolveOptions, make_plan
-from .running import run_plan, run_to_end
+from .ranges import flat_lams, general_ranges
+from .running import run_plan, run_to_end, warn_unless_converged
 from .scaling import normalise
 from .validation import cross_validate
 
@@ -31,7 +32,6 @@ class Problem(Generic[F]):
     """
 
     averaged = False  # True if the losses are divided by twice the total weight, as in ridge and the LASSO
-    lam_span = 1e5  # how many times smaller than the flat limit λ must be to nearly interpolate
     quick: SolveOptions = {}  # options that save time where only the predictions matter
     too_few = "y must have enough samples to determine the functions in `free`"  # the error, if it has not
 
@@ -44,7 +44,7 @@ class Problem(Generic[F]):
         penalty: Penalty | None = None,
         loss: Loss | None = None,
         weights: ArrayLike | None = None,
-        free: Array | None = None,
+        free: ArrayLike | None = None,
         sites: ArrayLike | None = None,
         atoms: Atoms | None = None,
         jump_size: float | None = None,
@@ -54,29 +54,33 @@ class Problem(Generic[F]):
     ) -> None:
         """H measures the function, and L lists what is penalised: by default the coefficients themselves.
 
-        The penalty is L1 and the loss Squared, unless they are given. The columns of `free` are functions that L maps
-        to 0. `sites` says where each sample was taken, for plots and folds. `atoms`, `jump_size` and `sweep` are as
-        in Objective. `methods` names the solvers, the default first, and `sparsifiers` those that may follow them.
+        The penalty is L1 and the loss Squared, unless they are given. All the rest is optional:
+        - `free` has columns that L maps to 0. Their best fit is taken out of y before solving.
+        - `sites` says where each sample was taken, for plots and folds.
+        - `atoms` turns jumps back into coefficients, which the active-set method needs.
+        - `jump_size` is how large an entry of Lc is expected to be when y has size 1. It sets ADMM's ρ, for one.
+        - `sweep` lists the coefficients in an order that makes the matrices banded.
+        - `methods` names the solvers, the default first, and `sparsifiers` maps each value of `sparsify` to one.
         """
-        self.y = np.atleast_1d(as_floats("y", y))
+        y = np.atleast_1d(as_floats("y", y))
+        self.y = y[:, 0] if y.shape[1:] == (1,) else y
         self.H = as_operator("H", H)
         self.L = Leading((self.H.shape[1],) * 2) if L is None else as_operator("L", L)
         self.penalty = L1() if penalty is None else penalty
-        if not isinstance(self.penalty, Penalty):
-            raise ValueError(f"penalty must be a Penalty, such as solvers.L1(), got {penalty!r}")
-        check_finite("H", self.H)
-        check_finite("L", self.L)
-        if free is not None:
-            check_null_space(self.L, free)
-        self.loss = loss or Squared()
-        self.free = free
+        self.loss = Squared() if loss is None else loss
+        check_form(self.y, self.H, self.L, self.penalty, self.loss)
         self.atoms = atoms
         self.jump_size = jump_size
         self.sweep = sweep
-        self.methods = methods or _general_methods(self.penalty)
+        self.methods = methods or general_methods(self.y, self.L, self.penalty, self.loss)
         self.sparsifiers = sparsifiers or {}
-        self._sites = sites
-        self._weigh(as_weights(weights, len(self.y)))
+        self._sites = as_sites(sites, len(self.y))
+        weights = as_weights(weights, len(self.y))
+        if free is None:
+            self.free = find_free(Objective(self.H, self.y, self.L, weights=weights / weights.mean()))
+        else:
+            self.free = as_free(free, self.L)
+        self._weigh(weights)
 
     def _weigh(self, weights: Array) -> None:
         """Set up what the solvers see."""
@@ -112,7 +116,10 @@ class Problem(Generic[F]):
         plan = self.plan(options)
         warm = self.warm_start(start) if start else None
         chosen = self.as_lam(self.choose_lam(plan.seed) if lam is None else lam)
-        return self.wrap(run_to_end(self._solutions(plan, chosen, warm, every=False), plan.max_iter))
+        solution, remedy = run_to_end(self._solutions(plan, chosen, warm, every=False), plan.max_iter)
+        fit = self.wrap(solution)
+        warn_unless_converged(solution, remedy)
+        return fit
 
     def steps(self, lam: Lam, start: F | None = None, **options: Unpack[SolveOptions]) -> Iterator[F]:
         """Like `solve`, but yield the fit after each iteration."""
@@ -166,24 +173,21 @@ class Problem(Generic[F]):
     @property
     def flat_lams(self) -> list[float]:
         """For each block of the penalty, a λ from which on it leaves only free functions."""
-        _, p = self.objective.flat
-        norms = [(b.penalty if isinstance(b.penalty, Norm) else L1(), b.rows) for b in blocks_of(self.penalty)]
-        return [self.scaling.lam_unit * (norm.dual_norm(p[rows]) or 1.0) for norm, rows in norms]
+        return [self.scaling.lam_unit * lam for lam in flat_lams(self.objective)]
 
     @property
     def lam_range(self) -> tuple[float, float]:
         """From a λ that nearly interpolates to one that leaves only the free functions."""
         if isinstance(self.penalty, Blocks):
             raise ValueError("lam must be a pair (λ₁, λ₂); cross-validation chooses only a single λ")
-        (high,) = self.flat_lams
-        return high / self.lam_span, high
+        return general_ranges(self.objective, self.flat_lams, self.scaling.lam_unit)[0]
 
     @property
     def lam_ranges(self) -> list[tuple[float, float]]:
         """The same for each λ of a pair."""
         if not isinstance(self.penalty, Blocks):
             return [self.lam_range]
-        return [(high / self.lam_span, high) for high in self.flat_lams]
+        return general_ranges(self.objective, self.flat_lams, self.scaling.lam_unit)
 
     @property
     def typical_lam(self) -> float:
@@ -200,8 +204,7 @@ class Problem(Generic[F]):
 
     def sites(self) -> Array:
         """One row for each sample, saying where it was taken."""
-        sites = np.arange(len(self.y)) if self._sites is None else self._sites
-        return np.reshape(np.asarray(sites), (len(self.y), -1))
+        return self._sites
 
     def reweighted(self, weights: ArrayLike) -> Self:
         """The same problem with other weights. A weight of 0 holds a sample out."""
@@ -220,8 +223,3 @@ class Problem(Generic[F]):
     def losses(self, solution: Solution) -> Array:
         """The loss at each sample, held out or not."""
         return self.loss.value(solution.fitted, self.y).reshape(len(self.y), -1).sum(axis=1)
-
-
-def _general_methods(penalty: Penalty) -> dict[str, Solver]:
-    """The solvers that need to know nothing more about H and L."""
-    return {"exact": InteriorPoint(), "admm": ADMM()} if isinstance(penalty, L1) else {"admm": ADMM()}

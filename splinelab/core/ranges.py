@@ -5,11 +5,41 @@ import numpy as np
 from ..inputs import Array
 from ..solvers import Objective
 from ..solvers.objective import norm
-from ..solvers.penalties import blocks_of
+from ..solvers.penalties import Norm, blocks_of
 from ..solvers.unpenalised import column_lengths
 
 POWER_STEPS = 12  # of the power method. The singular values of an integral lie far apart, so it converges fast
 BEYOND_THE_FINEST = 100  # at a λ this far below what the finest feature can pay, it is fitted to 1%
+
+
+def flat_lams(objective: Objective) -> list[float]:
+    """For each block, the solver's λ from which on only free functions are left, or for a smooth penalty, nearly so."""
+    _, pulls = objective.flat
+    lams = []
+    for block in blocks_of(objective.penalty):
+        p = pulls[block.rows]
+        if isinstance(block.penalty, Norm) or not p.any():
+            lams.append((block.penalty.dual_norm(p) if isinstance(block.penalty, Norm) else 0) or 1.0)
+        else:  # a step along p that would gain a little, and the λ at which its penalty is thrice that gain
+            gain = objective.total(objective.y**2) / BEYOND_THE_FINEST
+            cost = block.penalty.value(p * gain / norm(p) ** 2)
+            lams.append(3 * gain / cost if 0 < cost < np.inf else 1.0)
+    return lams
+
+
+def general_ranges(objective: Objective, highs: list[float], lam_unit: float) -> list[tuple[float, float]]:
+    """From the flat limits, down to where a typical jump costs a thousandth of a typical squared value."""
+    shape = objective.L.shape[0], *objective.y.shape[1:]
+    ranges = []
+    for block, high in zip(blocks_of(objective.penalty), highs):
+        slope = block.penalty.slope(np.full(shape, objective.jump_size)[block.rows]) or 1.0
+        ranges.append((min(1e-4 * high, 1e-3 * lam_unit / (slope * objective.jump_size)), high))
+    return ranges
+
+
+def dictionary_range(flat_lam: float) -> tuple[float, float]:
+    """For kernels of height 1. Four decades down, the narrowest of them follow the noise."""
+    return 1e-4 * flat_lam, flat_lam
 
 
 def ridge_range(objective: Objective) -> tuple[float, float]:

@@ -54,23 +54,21 @@ def with_progress(results: Iterator[Shown]) -> Iterator[Shown]:
             yield result
 
 
-def run_to_end(outcomes: Iterator[Ended], max_iter: int) -> Ended:
-    """The last outcome if it is proved optimal. Otherwise warn, and return the best."""
+def run_to_end(outcomes: Iterator[Ended], max_iter: int) -> tuple[Ended, str]:
+    """The last outcome if it is proved optimal, and otherwise the best. With it comes the remedy for that case."""
     best = None
     for outcome in with_progress(outcomes):
         if outcome.iterations >= max_iter:
-            return _warned(outcome, "Raise max_iter or tol, or use the default method.")
+            return outcome, "Raise max_iter or tol, or choose another method if there is one."
         if best is None or outcome.objective <= best.objective:
             best = outcome
-    if outcome.converged or best is None:
-        return outcome
     # Once rounding takes over, later iterates can be worse than earlier ones.
-    return _warned(best, "Rounding errors stopped it: raise lam or tol, or use fewer unknowns.")
+    chosen = outcome if outcome.converged or best is None else best
+    return chosen, "Rounding errors stopped it: raise lam or tol, or use fewer unknowns."
 
 
-def _warned(outcome: Ended, remedy: str) -> Ended:
+def warn_unless_converged(outcome: Outcome, remedy: str) -> None:
     if not outcome.converged:
         stopped = f"{outcome.method} stopped after {counted(outcome.iterations, 'iteration')}"
         message = f"{stopped}, up to {outcome.gap:.1e} above the optimum in relative terms. {remedy}"
-        warnings.warn(message, ConvergenceWarning, stacklevel=5)
-    return outcome
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)

@@ -44,9 +44,9 @@ class GTVProblem(Problem[GridFit]):
         weights: ArrayLike | None = None,
     ) -> None:
         self.sampling = Sampling(x, y, cells, domain, weights)
-        self._state(self.sampling.grid(order), self.sampling.weights)
+        self._formulate(self.sampling.grid(order), self.sampling.weights)
 
-    def _state(self, grid: BSplineGrid, weights: Array) -> None:
+    def _formulate(self, grid: BSplineGrid, weights: Array) -> None:
         self.grid = grid
         self.too_few = self.sampling.too_few(grid.order)
         exact = spline_solver(grid, self.sampling)
@@ -58,10 +58,10 @@ class GTVProblem(Problem[GridFit]):
             free=grid.null_space,
             penalty=L1(),
             sites=self.sampling.sites,
-            atoms=grid,
-            jump_size=grid.typical_jump,
+            atoms=grid,  # it knows the Green's functions, which undo L
+            jump_size=grid.typical_jump,  # to set ADMM's ρ by
             methods={"exact": exact, "admm": ADMM()},
-            sparsifiers={True: exact, "simplex": Simplex()},
+            sparsifiers={True: exact, "simplex": Simplex()},  # what follows ADMM, for each value of `sparsify`
         )
 
     def wrap(self, solution: Solution) -> GridFit:
@@ -78,7 +78,7 @@ class GTVProblem(Problem[GridFit]):
 
     def _on(self, grid: BSplineGrid) -> Self:
         other = copy.copy(self)
-        other._state(grid, self.weights)
+        other._formulate(grid, self.weights)
         return other
 
     def refinements(self, lam: float | None = None, **options: Unpack[SolveOptions]) -> Iterator[GridFit]:

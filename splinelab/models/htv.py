@@ -2,8 +2,8 @@
 
     Σ (f(xₘ) − yₘ)² + λ·HTV(f).
 
-c holds the values of f at the vertices. H interpolates them at the samples, and each row of L is one edge's length
-times the jump in slope across it. So HTV(f) = ‖Lc‖₁, and planes are free.
+c, which the chapters call z, holds the values of f at the vertices. H interpolates them at the samples, and each row of
+L is one edge's length times the jump in slope across it. So HTV(f) = ‖Lc‖₁, and planes are free.
 
 Many surfaces can tie for the minimum. The exact method finds their centre, and sparsifying moves on to one with few
 folds.

@@ -2,7 +2,8 @@
 
     Σ (f(x_m) + w₀ − y_m)² + λ·‖f‖².
 
-It is the kernel machine with the squared loss. At the optimum f = Σ α_m·k(·, x_m), with (K + λI)α + w₀ = y and Σα = 0.
+kernel_machine.py builds H and L, here for the squared loss.
+At the optimum f = Σ α_m·k(·, x_m), with (K + λI)α + w₀ = y and Σα = 0.
 """
 
 from typing import Unpack

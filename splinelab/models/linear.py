@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class LinearProblem(Problem["LinearFit"]):
-    averaged = True
+    averaged = True  # the factor 1/2M
 
     def __init__(
         self, X: ArrayLike, y: ArrayLike, intercept: bool, weights: ArrayLike | None, penalty: Penalty, exact: Solver
@@ -39,7 +39,7 @@ class LinearProblem(Problem["LinearFit"]):
             y=y,
             weights=weights,
             H=self.space.H,
-            L=Leading((self.space.features, self.space.size)),
+            L=Leading((self.space.features, self.space.size)),  # [I 0]
             free=self.space.null_space,
             penalty=penalty,
             sites=self.X,

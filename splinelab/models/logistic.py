@@ -2,7 +2,7 @@
 
     Σ ln(1 + exp(−y_m·f(x_m))) + (λ/2)·‖w‖².
 
-It is the kernel machine with the logistic loss and the linear kernel, so H = [X 1].
+kernel_machine.py builds H and L, here for the logistic loss and the linear kernel, so H = [X 1].
 """
 
 from dataclasses import dataclass

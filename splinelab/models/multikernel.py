@@ -1,8 +1,8 @@
 """Multikernel regression: a few kernels, of any widths and at any places. It minimises
 
-    Σ (f(xₘ) − yₘ)² + λ·Σ|aₖ|    over    f(x) = w₀ + Σ aₖ·exp(−(|x − centreₖ|/widthₖ)^α).
+    Σ (f(xₘ) − yₘ)² + λ·Σ|aₖ|    over    f(x) = b + Σ aₖ·exp(−(|x − centreₖ|/widthₖ)^α).
 
-Give H a column for each width at each centre on a grid, and that is a LASSO with those columns as its features.
+Let G have a column for each width at each centre on a grid. Then H = [G 1], and that is a LASSO with an intercept.
 """
 
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Fit, Problem, Solution, SolveOptions, counted
+from ..core.ranges import dictionary_range
 from ..inputs import Array, as_count, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
 from ..solvers import L1, ActiveSet, Leading
@@ -27,8 +28,6 @@ CHUNK = 2**18  # kernel values at a time, which bounds the memory of a predictio
 
 
 class MultikernelProblem(Problem["MultikernelFit"]):
-    lam_span = 1e4
-
     def __init__(
         self,
         x: ArrayLike,
@@ -80,6 +79,10 @@ class MultikernelProblem(Problem["MultikernelFit"]):
             axis=self.axis,
             samples=(self.x, self.y),
         )
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        return dictionary_range(*self.flat_lams)
 
 
 def kernel_values(differences: Array, widths: Array, alpha: float) -> Array:

@@ -2,7 +2,8 @@
 
     Σ max(1 − y_m·(f(x_m) + w₀), 0) + (λ/2)·‖f‖².
 
-It is the kernel machine with the hinge loss. At the optimum f = Σ α_m·y_m·k(·, x_m)/λ, where α solves the dual problem:
+kernel_machine.py builds H and L, here for the hinge loss.
+At the optimum f = Σ α_m·y_m·k(·, x_m)/λ, where α solves the dual problem:
 maximise Σα − (αy)ᵀK(αy)/2λ over 0 ≤ α ≤ 1, with Σα·y = 0. The samples with α > 0 are the support vectors.
 """
 

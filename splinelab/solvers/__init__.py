@@ -8,6 +8,7 @@ from .gradient import GradientDescent
 from .interior.interior_point import InteriorPoint, interior_point
 from .interior.sparsify import Tilted
 from .iterate import Certified, Iterate
+from .losses import Hinge, Logistic, Squared
 from .machines.kernel_norm import KernelNorm
 from .machines.multipliers import Multipliers
 from .machines.newton import Newton
@@ -28,11 +29,13 @@ __all__ = [
     "ClosedKnots",
     "GradientDescent",
     "GroupL1",
+    "Hinge",
     "InteriorPoint",
     "Iterate",
     "KernelNorm",
     "L1",
     "Leading",
+    "Logistic",
     "Matrix",
     "Multipliers",
     "Newton",
@@ -43,6 +46,7 @@ __all__ = [
     "Ridge",
     "Simplex",
     "Solver",
+    "Squared",
     "SquaredNorm",
     "Tilted",
     "interior_point",

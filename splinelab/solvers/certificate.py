@@ -8,8 +8,9 @@ Add these up, with the weights:
 
     objective(c) ≥ Σ weights·loss.dual(s, y) − penalty.conjugate(p) − ⟨e, c⟩,    e = Hᵀ(weights·s) − Lᵀp.
 
-If the imbalance e is 0, the right side does not depend on c, so it bounds the optimum from below. Any s and p will do:
-a solver that cuts a corner can make the bound poor, but not wrong.
+If the imbalance e is 0, the right side does not depend on c, so it bounds the optimum from below. Any such s and p will
+do: a solver that cuts a corner can make the bound poor, but not wrong. Solvers leave e at the level of their rounding,
+or of their tolerance. For that small term alone, we assume that the optimal c is at most twice as large as ours.
 """
 
 from dataclasses import replace
@@ -20,11 +21,11 @@ from scipy import sparse
 from ..inputs import Array
 from .iterate import Certified, Iterate
 from .objective import Objective, norm
-from .operators import Leading
 from .penalties import inner, soft_threshold
 
 TRUSTED = 1e-14  # c is taken to be exact to fourteen digits
-SUMMED = 1e-6  # and a p that was summed from the pulls, to six
+HEADROOM = 2  # the optimal c may be this many times ours. With 1, an e along c would go unpunished
+SUMMED = 1e-6  # a p that was summed from the pulls is taken to be exact to six digits
 
 
 def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iteration: int, known: float) -> Certified:
@@ -39,7 +40,7 @@ def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iter
         return value - bound <= tol * bound + objective.negligible(lam)
 
     bound = max(known, _lower_bound(objective, lam, iterate, pull, fitted, u))
-    if iterate.ready and not proves(bound):
+    if iterate.ready and iterate.near and not proves(bound):
         # Shrinking s along with p wastes a good s. Mend p alone, and pay for the imbalance instead.
         p = objective.penalty.repaired(iterate.dual, lam, iterate.jumps)
         if p is not iterate.dual:
@@ -85,12 +86,13 @@ def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Arra
         return inner(e, iterate.c) + norm(e) * iterate.distance
     along_ours = 0.0
     if iterate.balanced:
-        # p is a repeated sum, and Lᵀ undoes that by differences, which magnify its rounding. Being rough, that
-        # part of e nearly cancels against any c, so we charge only what it does against ours.
+        # The solver got p by solving Lᵀp = Hᵀq, which for a spline means summing Hᵀq N times. Lᵀ undoes that by
+        # differences, which magnify the rounding in p. That part of e zigzags, so it nearly cancels against any
+        # smooth c. We charge only what it does against ours.
         along_ours = abs(inner(q, fitted) - inner(p, u))
         e = soft_threshold(e, SUMMED * np.abs(p).max(initial=0) * _sizes(objective, "Lt", e))
     reach = objective.remember("reach", lambda: _reach(objective))
-    return along_ours + inner(np.abs(e), np.maximum(np.abs(iterate.c).T, reach).T)
+    return along_ours + HEADROOM * inner(np.abs(e), np.maximum(np.abs(iterate.c).T, reach).T)
 
 
 def _sizes(objective: Objective, name: str, product: Array) -> Array | float:
@@ -105,11 +107,4 @@ def _sizes(objective: Objective, name: str, product: Array) -> Array | float:
 def _reach(objective: Objective) -> Array | float:
     """The size that each optimal coefficient is allowed even where ours is 0: enough to move a fitted value by y."""
     size = np.sqrt(objective.total(objective.y**2) / objective.weights.sum())
-    if isinstance(objective.H, sparse.csr_array):
-        return size / (np.abs(objective.H.data).max(initial=0) or 1.0)
-    if not isinstance(objective.H, np.ndarray):
-        return size
-    largest = np.maximum(objective.H.max(axis=0), -objective.H.min(axis=0))
-    if not isinstance(objective.L, Leading):
-        return size / (largest.max() or 1.0)
-    return size / np.where(largest > 0, largest, np.inf)  # features can each have their own unit
+    return size / objective.column_sizes

@@ -18,6 +18,7 @@ class Iterate:
     dual: Array
     pull: Array | None = None  # by default minus the loss's derivative at Hc
     ready: bool = True  # False while the solver knows that it has more to do
+    near: bool = True  # False if c may be far from the optimum even so, which rules out estimates that rely on it
     balanced: bool = False  # True if `dual` was computed from `pull`, so that the equation holds by construction
     distance: float | None = None  # the solver's estimate of how far c is from the optimum
     steps: int = 1  # iterations since the last iterate

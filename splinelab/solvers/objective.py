@@ -91,7 +91,7 @@ class Objective:
         for block in blocks_of(self.penalty):
             if not isinstance(block.penalty, penalty):
                 found = type(getattr(block.penalty, "original", block.penalty)).__name__
-                raise ValueError(f"penalty must be {penalty.__name__} for {solver}, got {found}; use ADMM")
+                raise ValueError(f"penalty must be {penalty.__name__} for {solver}, got {found}")
         if not isinstance(self.loss, loss):
             raise ValueError(f"loss must be {loss.__name__} for {solver}, got {type(self.loss).__name__}")
 
@@ -122,6 +122,37 @@ class Objective:
             return float(largest_L / largest_H)
 
         return self._jump_size or self.remember("jump size", estimate)
+
+    @property
+    def column_sizes(self) -> Array | float:
+        """The largest entry in each column of H, or in all of H if its columns are known to be alike."""
+
+        def measure() -> Array | float:
+            if isinstance(self.H, np.ndarray):
+                largest = np.maximum(self.H.max(axis=0), -self.H.min(axis=0))
+            elif not isinstance(self.H, sparse.csr_array):
+                return 1.0
+            elif self.knows_jump_size or (self.atoms and not isinstance(self.L, Leading)):  # a basis of splines
+                return float(np.abs(self.H.data).max(initial=0)) or 1.0
+            else:
+                largest = abs(self.H).max(axis=0).toarray()
+            return np.where(largest > 0, largest, largest.max() or 1.0)
+
+        return self.remember("column sizes", measure)
+
+    @property
+    def row_strengths(self) -> Array | float:
+        """For each row of L, the mean size of the columns of H that it involves, over the largest."""
+
+        def measure() -> Array | float:
+            sizes = self.column_sizes
+            if not isinstance(sizes, np.ndarray):
+                return 1.0
+            L = abs(as_sparse(self.L))
+            totals = L.sum(axis=1)
+            return L @ (sizes / sizes.max()) / np.where(totals > 0, totals, 1)
+
+        return self.remember("row strengths", measure)
 
     @property
     def knows_jump_size(self) -> bool:
@@ -180,7 +211,7 @@ class Objective:
         """Put a very stiff spring on each row of L. p is the force in it."""
         stiffness = np.full(self.L.shape[0], STIFF * len(self.y) / self.jump_size**2)
         c = self.normal.solve(stiffness, 2 * (self.Ht @ self.weighted(self.y)))
-        return c, stiffness * (self.L @ c)
+        return c, stiffness[0] * (self.L @ c)
 
     @property
     def dictionary(self) -> tuple[Array, Array]:

@@ -8,8 +8,6 @@ from scipy import sparse
 
 from ..inputs import Array, as_floats
 
-NULL = 1e-5  # of the size of its terms: a sum this small is 0, even from map coordinates with ten digits used up
-
 
 @runtime_checkable
 class Operator(Protocol):
@@ -80,19 +78,3 @@ def as_operator(name: str, matrix: object) -> Matrix:
     if array.ndim != 2:
         raise ValueError(f"{name} must be a matrix, got shape {array.shape}")
     return array if array.dtype == float else as_floats(name, array)
-
-
-def check_finite(name: str, matrix: Matrix) -> None:
-    entries = matrix.data if isinstance(matrix, sparse.csr_array) else matrix
-    if isinstance(entries, np.ndarray) and not np.isfinite(entries).all():
-        raise ValueError(f"{name} contains NaN or infinity")
-
-
-def check_null_space(L: Matrix, free: Array) -> None:
-    """Taking a function out of the data changes the problem, unless it really costs nothing."""
-    if np.ndim(free) != 2 or len(free) != L.shape[1]:
-        raise ValueError(f"free must have shape ({L.shape[1]}, any), one function per column, got {np.shape(free)}")
-    entries = L.data if isinstance(L, sparse.csr_array) else L if isinstance(L, np.ndarray) else np.ones(1)
-    rounding = NULL * np.abs(entries).max(initial=0) * np.abs(free).max(initial=0)
-    if np.abs(L @ free).max(initial=0) > rounding:
-        raise ValueError("free must hold only functions that L maps to 0")

@@ -31,6 +31,19 @@ class Penalty(ABC):
         """u ↦ value(scale·u)/scale: the same penalty, for data that were divided by `scale`."""
         return Rescaled(self, scale)
 
+    def slope(self, u: Array) -> float:
+        """What it charges for each unit of size, at u. It is 0 for a constraint, which λ does not affect."""
+        slope = self.value(u) / float(abs(u).sum())
+        return slope if slope < np.inf else 0.0
+
+    def check_rows(self, rows: int) -> None:  # noqa: B027
+        """Refuse an L with this many rows, if the penalty cannot read it."""
+
+    @property
+    def has_conjugate(self) -> bool:
+        """Does it know its conjugate at any p, and not only at one that came from its prox?"""
+        return type(self).conjugate is not Penalty.conjugate
+
     # The rest serves the certificate. p is a dual point, and `at` is the u that the solver found with it.
 
     def conjugate(self, p: Array, lam: float, at: Array) -> float:
@@ -60,6 +73,10 @@ class Rescaled(Penalty):
 
     def prox(self, v: Array, tau: float) -> Array:
         return self.original.prox(self.scale * v, self.scale * tau) / self.scale
+
+    @property
+    def has_conjugate(self) -> bool:
+        return self.original.has_conjugate
 
     def conjugate(self, p: Array, lam: float, at: Array) -> float:
         return self.original.conjugate(p, lam, self.scale * at) / self.scale
@@ -141,9 +158,16 @@ class L1(Norm):
 
 @dataclass(frozen=True)
 class GroupL1(Norm):
-    """The sum of the lengths of vectors with `parts` components. u lists all first components, then all second…"""
+    """The sum of the lengths of vectors with `parts` components. u lists all first components, then all second…
+
+    If u has several columns, that holds within each of them.
+    """
 
     parts: int
+
+    def check_rows(self, rows: int) -> None:
+        if rows % self.parts:
+            raise ValueError(f"L must have a multiple of {self.parts} rows for GroupL1({self.parts}), got {rows}")
 
     def _lengths(self, u: Array) -> Array:
         return (u * u).reshape(self.parts, -1).sum(0) ** 0.5
@@ -215,6 +239,16 @@ class Blocks(Penalty):
         """From each penalty and its number of rows, in the order of the rows of L."""
         ends = np.cumsum([rows for _, rows in parts])
         return cls(tuple(Block(penalty, slice(end - rows, end)) for (penalty, rows), end in zip(parts, ends)))
+
+    def check_rows(self, rows: int) -> None:
+        if (covered := self.blocks[-1].rows.stop) != rows:
+            raise ValueError(f"penalty must cover the {rows} rows of L, but its blocks have {covered}")
+        for block in self.blocks:
+            block.penalty.check_rows(block.rows.stop - block.rows.start)
+
+    @property
+    def has_conjugate(self) -> bool:
+        return all(block.penalty.has_conjugate for block in self.blocks)
 
     def priced(self, prices: tuple[float, ...]) -> "Blocks":
         return Blocks(tuple(replace(block, price=price) for block, price in zip(self.blocks, prices)))

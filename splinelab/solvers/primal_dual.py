@@ -4,6 +4,7 @@
     q⁺ = (q + weights·(H(2c⁺ − c) − y)) / (3/2)
     p⁺ = project(p + σ·L(2c⁺ − c), λ)
 
+Here c is what chapter 7 calls z. Each step overshoots: x ← x + 1.9·(x⁺ − x), for all three.
 It converges if diag(1/τ) is at least HᵀWH + σLᵀL, where W holds the weights. H must have no negative entries.
 """
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 RELAXATION = 1.9  # each step overshoots by this factor, which must stay below 2
 FEWEST, MOST = 15, 60  # iterations between two certificates, each of which costs about four
+ROUNDED_ZERO = 1e-3  # a sample on the rim of a mesh can have a weight a little below 0
 SMALL = 10_000  # unknowns. In a smaller problem one slow corner can hold all the error, so we look further ahead
 
 
@@ -55,6 +57,8 @@ class PrimalDual(Solver):
 
         pick_device(self.device)
         objective.require("the primal-dual method", Norm)
+        if objective.remember("least entry", lambda: as_sparse(objective.H).data.min(initial=0)) < -ROUNDED_ZERO:
+            raise ValueError("H must have no negative entries for the primal-dual method; use ADMM")
 
     def placed(self, objective: Objective) -> "DeviceObjective":
         from ..devices import pick_device
@@ -109,11 +113,13 @@ class PrimalDual(Solver):
             age = start.memory.age
 
         def iterate() -> None:
-            move = Lt.add_product(Ht @ q, p).mul_(tau)
-            ahead = c.add(move, alpha=-2)
+            move = Lt.add_product(Ht @ q, p).mul_(tau)  # τ·(Hᵀq + Lᵀp), so that c⁺ = c − move
+            ahead = c.add(move, alpha=-2)  # 2c⁺ − c
             pulled = H.add_product(q - y, ahead) if weights is None else q + weights * (H @ ahead - y)
-            q.lerp_(pulled.div_(1.5), RELAXATION)
-            p.lerp_(project(L.add_product(p, ahead, sigma), lam), RELAXATION)
+            q_plus = pulled.div_(1.5)
+            p_plus = project(L.add_product(p, ahead, sigma), lam)  # of p + σ·L·ahead
+            q.lerp_(q_plus, RELAXATION)  # in place, q ← q + 1.9·(q⁺ − q)
+            p.lerp_(p_plus, RELAXATION)
             c.sub_(move, alpha=RELAXATION)
 
         step = replayable(iterate, there.device)

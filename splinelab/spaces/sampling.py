@@ -98,10 +98,10 @@ class Sampling:
     def H(self, grid: BSplineGrid) -> sparse.csr_array:
         return grid.H(self.nu)
 
-    @staticmethod
-    def too_few(terms: int) -> str:
+    def too_few(self, terms: int) -> str:
         """The error for measurements that cannot tell all the polynomials with that many terms apart."""
-        return f"x must determine a polynomial of degree {terms - 1}: add samples, or omega = 0 with phase 0"
+        remedy = "omega = 0 with phase 0" if isinstance(self.nu, FourierSamples) else "a plain average of f"
+        return f"x must determine a polynomial of degree {terms - 1}: add measurements, such as {remedy}"
 
     def in_cells(self, cells: int) -> Array:
         """The points at which f is read, counted in cells. Fourier samples have none."""

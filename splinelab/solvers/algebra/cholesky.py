@@ -105,7 +105,7 @@ class SparseCholesky:
     def solve(self, b: Array) -> Array:
         x = cvxopt.matrix(b)
         cholmod.solve(self._factor, x)
-        return np.asarray(x).ravel()
+        return np.asarray(x).reshape(b.shape)
 
 
 def cholesky_for(rows: Array, columns: Array, size: int) -> BandedCholesky | SparseCholesky:

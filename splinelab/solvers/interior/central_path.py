@@ -31,6 +31,7 @@ from .mehrotra import SIDES, Step, mehrotra
 
 MAX_STEPS = 60  # 10 is usual, and 40 is rare
 FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not worth counting
+SURELY_REAL = 30  # times √gap, of the mean jump. One this large is real, even if its price is too low to be felt
 FLATTENING_STEPS = 3  # each gains up to six digits
 TOLERABLE = 0.1  # of the duality gap: how much of it rounding may add in one step
 
@@ -150,8 +151,9 @@ class CentralPath:
     def jumps(self, point: Point) -> Array:
         """Lc, without the entries that are on their way to 0: those that are smaller than their slack."""
         rows = len(self.prices)
-        size = np.abs(point.Lc[:rows])
+        size = np.abs(point.Lc * self.objective.row_strengths)[:rows]  # in one unit, if the columns of H are not
         slack = np.minimum(*point.s) / self.prices
+        slack = np.minimum(slack, SURELY_REAL * np.sqrt(self.relative_gap(point)))
         real = size > FOLD * self.jump_size + slack * max(size.mean(), self.jump_size / rows)
         spring_lengths = point.p[rows:] / self.springs  # for a stiff spring, Lc itself would be mostly rounding
         return np.concatenate([np.where(real, point.Lc[:rows], 0), spring_lengths])
