@@ -68,9 +68,9 @@ class GridlessProblem(Problem["BrokenLineFit"]):
         self.x = as_vector("x", self.axis.offsets(x))
         y = as_vector("y", y)
         check_lengths(x=self.x, y=y)
-        self._state(y, as_weights(weights, len(y)))
+        self._formulate(y, as_weights(weights, len(y)))
 
-    def _state(self, y: Array, weights: Array) -> None:
+    def _formulate(self, y: Array, weights: Array) -> None:
         self.space = BrokenLines(self.x[weights > 0])
         if self.space.size < 2:
             raise Undetermined("x must hold at least 2 distinct values, got 1")
@@ -98,7 +98,7 @@ class GridlessProblem(Problem["BrokenLineFit"]):
     def reweighted(self, weights: ArrayLike) -> Self:
         """A sample that is held out has no node, since nothing would decide the value there."""
         other = copy.copy(self)
-        other._state(self.y, as_weights(weights, len(self.y)))
+        other._formulate(self.y, as_weights(weights, len(self.y)))
         return other
 
     @property
@@ -135,7 +135,7 @@ class TV2Problem(GridlessProblem):
         """The same problem with another limit on the slope."""
         other = copy.copy(self)
         other.max_slope = as_number("max_slope", max_slope)
-        other._state(self.y, self.weights)
+        other._formulate(self.y, self.weights)
         return other
 
     def penalised(self) -> tuple[sparse.csr_array, Array, Penalty]:

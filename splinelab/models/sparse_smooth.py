@@ -14,11 +14,12 @@ from typing import Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from ..core import Problem, Solution, SolveOptions
 from ..core.ranges import component_range, smoothing_range
 from ..inputs import Array, as_weights
-from ..solvers import L1, Blocks, SquaredNorm
+from ..solvers import L1, Blocks, Solver, SquaredNorm
 from ..solvers.splines.sparse_smooth import sparse_smooth_solver
 from ..spaces.pooling import pool
 from ..spaces.sampling import Sampling, Where
@@ -53,27 +54,9 @@ class SparseSmoothProblem(Problem["SparseSmoothFit"]):
         self._formulate(self.sampling.weights)
 
     def _formulate(self, weights: Array) -> None:
-        sampling = self.sampling
         space = self.space
-        first, second = self.grids
-        positions = sampling.in_cells(first.cells)
-        if sampling.points is not None and len(sampling.y) > CROWDED * first.cells:
-            pooled = pool(first, positions, sampling.y, weights, terms=max(first.order, second.order))
-            H = pooled.A @ space.H(first.H(pooled.points), second.H(pooled.points))
-            y = pooled.y
-            weights = pooled.weights
-        else:
-            H = space.H(sampling.H(first), sampling.H(second))
-            y = sampling.y
-        exact = sparse_smooth_solver(
-            positions,
-            at_points=sampling.points is not None,
-            rows=len(y),
-            cells=first.cells,
-            order=first.order,
-            most_knots=sampling.distinct_up_to(first.size + second.size) - max(self.order),
-        )
-        nodes = first.cells - 1
+        H, y, weights = self._samples(weights)
+        nodes = space.first.cells - 1
         super().__init__(
             y=y,
             weights=weights,
@@ -82,8 +65,28 @@ class SparseSmoothProblem(Problem["SparseSmoothFit"]):
             free=space.null_space,
             penalty=Blocks.of((L1(), nodes), (SquaredNorm(), space.L.shape[0] - nodes)),
             atoms=space,
-            jump_size=first.typical_jump,
-            methods={"exact": exact},
+            jump_size=space.first.typical_jump,
+            methods={"exact": self._solver(rows=len(y))},
+        )
+
+    def _samples(self, weights: Array) -> tuple[sparse.csr_array, Array, Array]:
+        """H = [H₁ H₂], y and the weights. A crowded cell's samples are pooled into a few that have the same misfit."""
+        sampling = self.sampling
+        first, second = self.grids
+        if sampling.points is None or len(sampling.y) <= CROWDED * first.cells:
+            return self.space.H(sampling.H(first), sampling.H(second)), sampling.y, weights
+        pooled = pool(first, sampling.in_cells(first.cells), sampling.y, weights, terms=max(first.order, second.order))
+        return pooled.A @ self.space.H(first.H(pooled.points), second.H(pooled.points)), pooled.y, pooled.weights
+
+    def _solver(self, rows: int) -> Solver:
+        first, second = self.grids
+        return sparse_smooth_solver(
+            self.sampling.in_cells(first.cells),
+            at_points=self.sampling.points is not None,
+            rows=rows,
+            cells=first.cells,
+            order=first.order,
+            most_knots=self.sampling.distinct_up_to(first.size + second.size) - max(self.order),
         )
 
     def reweighted(self, weights: ArrayLike) -> Self:
@@ -106,8 +109,8 @@ class SparseSmoothProblem(Problem["SparseSmoothFit"]):
     @property
     def lam_ranges(self) -> list[tuple[float, float]]:
         pieces = min(len(self.sampling.y), self.sampling.cells)
-        sparse = component_range(self.flat_lams[0], pieces, self.order[0])
-        return [sparse, smoothing_range(self.objective, pieces, self.order[1])]
+        of_sparse = component_range(self.flat_lams[0], pieces, self.order[0])
+        return [of_sparse, smoothing_range(self.objective, pieces, self.order[1])]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
