@@ -10,7 +10,7 @@ from scipy import sparse
 
 import splinelab as sl
 
-SIZES = [int(size) for size in sys.argv[1:]] or [40, 400, 4000, 40_000]
+SIZES = [int(size) for size in sys.argv[1:]] or [40, 400, 1500, 4000, 40_000]
 WITHIN_LIMIT = 1 + 1e-6  # a peer may exceed the slope limit by this factor
 
 
@@ -74,7 +74,7 @@ for count in SIZES:
                 name = "`fit_tv2`" if limit is None else f"`fit_tv2`, limit {limit}"
                 row(name, *case, f"{fraction:g}", *tv2(x, y, fraction * largest, limit))
         largest = sl.LipschitzProblem(x, y).lam_range[1]
-        for fraction in 1e-1, 1e-3, 1e-5:
+        for fraction in 1e-1, 1e-3, 1e-4, 1e-5:
             row("`fit_lipschitz`", *case, f"{fraction:g}", *lipschitz(x, y, fraction * largest))
 
 header("200,000 random points", "λ / largest useful λ", "time", "knots")

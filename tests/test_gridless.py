@@ -9,6 +9,7 @@ from scipy.optimize import linprog
 import splinelab as sl
 from splinelab import datasets
 from splinelab.solvers import ADMM
+from splinelab.solvers.lines import slope_guess
 
 
 @pytest.mark.parametrize("seed", range(90))
@@ -99,9 +100,48 @@ def test_a_path_starts_warm_and_ends_at_the_same_fits_in_any_order(kind, noise):
     lams = problem.lam_range[1] * np.append(np.geomspace(2, 1e-6, 20), 0)
     cold = [problem.solve(lam) for lam in lams]
     down = problem.path(lams)
-    assert sum(fit.iterations for fit in down) < 0.8 * sum(fit.iterations for fit in cold)
+    if kind == "lipschitz":  # its own first guess is better than the fit before
+        assert max(fit.iterations for fit in down + cold) <= 5
+    else:
+        assert sum(fit.iterations for fit in down) < 0.8 * sum(fit.iterations for fit in cold)
     for warm in down, problem.path(lams[::-1])[::-1]:
         assert np.allclose([fit(x) for fit in warm], [fit(x) for fit in cold], atol=1e-6)
+
+
+@pytest.mark.parametrize("limit", [5, 20, 100])
+@pytest.mark.parametrize("lam", [0, 1e-7])
+def test_with_cheap_bends_the_first_guess_leaves_few_rounds(limit, lam):
+    x, y = wave(300)
+    fit = sl.fit_tv2(x, y, lam, max_slope=limit)
+    assert fit.iterations <= 3
+    assert fit.lipschitz <= limit * (1 + 1e-6)
+    assert np.sum((fit(x) - y) ** 2) + lam * np.abs(fit.jumps).sum() <= best_slopes(x, y, lam, limit) * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("kind", ["limited", "lipschitz"])
+def test_a_poor_first_guess_only_costs_rounds(kind, monkeypatch):
+    problem = PROBLEMS[kind](*wave(300))
+    lam = problem.lam_range[0] if kind == "limited" else 1.0
+    good = problem.solve(lam)
+    monkeypatch.setattr(slope_guess, "MAX_STEPS", 1)
+    poor = problem.solve(lam)
+    assert poor.iterations > good.iterations
+    assert np.allclose(poor.fitted, good.fitted)
+
+
+@pytest.mark.parametrize("lam", [1e-300, 1e-20, 1e-3])
+def test_every_chord_is_the_steepest(lam):
+    """A straight line only turns, until Σ(x − x̄)²·2·(1 − B) = λ."""
+    x = np.linspace(-1, 1, 101)
+    assert sl.fit_lipschitz(x, x, lam).lipschitz == pytest.approx(1 - lam / (2 * x @ x), rel=1e-9)
+
+
+def test_a_loose_tolerance_saves_the_last_rounds():
+    problem = sl.TV2Problem(*wave(20_000))
+    exact = problem.solve(0.1)
+    rough = problem.solve(0.1, tol=1e-2)
+    assert rough.converged and rough.iterations < exact.iterations
+    assert rough.objective == pytest.approx(exact.objective, rel=1e-2)
 
 
 def test_a_fit_with_one_limit_starts_another():

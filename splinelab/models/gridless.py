@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..core import Problem, Solution, SolveOptions
+from ..core.options import TO_PREDICT
 from ..core.ranges import spline_range
 from ..inputs import Array, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
@@ -125,6 +126,8 @@ class GridlessProblem(Problem["BrokenLineFit"]):
 
 
 class TV2Problem(GridlessProblem):
+    quick = TO_PREDICT
+
     def __init__(
         self, x: ArrayLike, y: ArrayLike, *, max_slope: float | None = None, weights: ArrayLike | None = None
     ) -> None:

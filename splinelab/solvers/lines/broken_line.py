@@ -5,6 +5,7 @@
 covers TV2 (B is infinite), TV2 with a limit (B is given), and Lipschitz regression (bends are free, B is unknown).
 Each round has two halves. `Forces` loosens the line where the residual pulls too hard, and `settled` moves it to the
 best line that this allows. Both work on whole pieces, whose samples are pooled, so the time grows linearly.
+The rounds reach the optimum from any first line, and a good `first_guess` only saves some.
 """
 
 import math
@@ -19,7 +20,7 @@ from ..base import Solver
 from ..iterate import Iterate
 from ..objective import Objective
 from ..penalties import L1
-from .first_lines import flat_line, joined_dots, reused_line, straight_line
+from .first_lines import first_guess, flat_line, straight_line
 from .line_forces import Forces
 from .slope_penalties import LimitedL1, MaxNorm
 from .straight_pieces import Groups, Line, Pattern, Terms, best_line
@@ -83,7 +84,7 @@ def settled(line: Line, nodes: Groups, terms: Terms, reach: int, patience: int |
 
 def _first_line(nodes: Groups, terms: Terms, earlier: object) -> Line | None:
     """None if an unknown limit is not worth its price."""
-    start = joined_dots(nodes, terms) or reused_line(earlier, terms)
+    start = first_guess(nodes, terms, earlier)
     line = settled(start, nodes, terms, REACH, PATIENCE) if start else None
     return line or settled(flat_line(nodes, terms), nodes, terms, REACH)
 
@@ -145,8 +146,10 @@ class BrokenLine(Solver):
         waiting = 0
         for forces, last in rounds(nodes, terms, start.memory if start else None):
             waiting += 1
-            if last or waiting == REPORT_EVERY:
-                yield self._iterate(objective, forces, ready=last, steps=waiting)
+            # The last rounds only shift knots by a node or two, which a caller who loosens `tol` can do without.
+            ready = last or (tol > self.tolerance and np.abs(forces.P).max() < (1 + tol) * terms.bend_price)
+            if ready or waiting == REPORT_EVERY:
+                yield self._iterate(objective, forces, ready=ready, steps=waiting)
                 waiting = 0
 
     def flat_lam(self, objective: Objective) -> float:

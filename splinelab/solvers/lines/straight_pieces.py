@@ -71,6 +71,16 @@ class Groups:
         return Groups(weight=weight, x=x, along=along, y=y, xx=xx, xy=xy)
 
 
+def solve_tridiagonal(diagonal: Array, beside: Array, sides: Array) -> Array:
+    """For a positive definite matrix. The checks in SciPy's solveh_banded would cost more than the solve."""
+    if len(diagonal) == 1:
+        return sides / diagonal
+    *_, solution, failed = lapack.dptsv(diagonal, beside, sides)
+    if failed:
+        raise np.linalg.LinAlgError("rounding has made a tridiagonal system singular")
+    return solution
+
+
 class _Levels:
     """Least squares among the broken lines whose pinned pieces are flat.
 
@@ -103,12 +113,7 @@ class _Levels:
         forces = self._totals(self.weight * y)
         forces[:-1] -= lift
         forces[1:] += lift
-        if not len(self.free):
-            return (forces / self.diagonal)[self.level_of]
-        *_, levels, failed = lapack.dptsv(self.diagonal, self.beside, forces)  # solveh_banded's checks cost more
-        if failed:
-            raise np.linalg.LinAlgError("rounding has made the system for the heights singular")
-        return levels[self.level_of]
+        return solve_tridiagonal(self.diagonal, self.beside, forces)[self.level_of]
 
 
 def best_line(pattern: Pattern, pieces: Groups, x: Array, terms: Terms) -> Line:
