@@ -70,7 +70,7 @@ class Features:
         array = unwrap("X", X)
         axis = Axis(array, "X") if array.size == len(np.atleast_1d(array)) else None
         self.axis = axis if axis and (axis.dated or abs(axis.shift) > 2**53) else None
-        self.X = as_matrix("X", self._numbers(array))
+        self.X = as_matrix("X", self._numbers(array) if self.axis or array.dtype.kind == "m" else array)
 
     def _numbers(self, X: ArrayLike) -> Array:
         if self.axis:

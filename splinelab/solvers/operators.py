@@ -1,7 +1,7 @@
 """What can stand for H and L."""
 
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Protocol, TypeAlias, cast
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,6 @@ from scipy import sparse
 from ..inputs import Array, as_floats
 
 
-@runtime_checkable
 class Operator(Protocol):
     """A matrix that is known only by its products."""
 
@@ -72,8 +71,8 @@ def as_operator(name: str, matrix: object) -> Matrix:
     if sparse.issparse(matrix):
         is_clean = isinstance(matrix, sparse.csr_array) and matrix.dtype == float
         return matrix if is_clean else sparse.csr_array(matrix, dtype=float)
-    if not hasattr(matrix, "__array__") and isinstance(matrix, Operator):
-        return matrix
+    if hasattr(matrix, "__matmul__") and not hasattr(matrix, "__array__"):
+        return cast(Operator, matrix)
     array = np.asarray(matrix)
     if array.ndim != 2:
         raise ValueError(f"{name} must be a matrix, got shape {array.shape}")

@@ -6,6 +6,7 @@ from scipy.linalg import qr
 from ..inputs import Array
 
 NEGLIGIBLE = 1e-13  # of a vector's length: what rounding leaves when the vector is projected away
+TALL = 3000  # rows. From here on, a QR factorisation first saves more time than its call takes
 DEPENDENT = 1e-10  # a singular value this small, for the size of the matrix, counts as 0
 
 
@@ -17,17 +18,24 @@ def column_lengths(A: Array) -> Array:
     return np.sqrt(np.einsum("mk,mk->k", A, A))
 
 
+def _thin_svd(A: Array) -> tuple[Array, Array, Array]:
+    if len(A) < TALL:
+        return np.linalg.svd(A, full_matrices=False)
+    Q, R = qr(A, mode="economic", check_finite=False)
+    U, singular, Vt = np.linalg.svd(R)
+    return Q @ U, singular, Vt
+
+
 class Unpenalised:
     """Least squares on the columns of `basis`, which are the measurements of those functions."""
 
     def __init__(self, basis: Array, size: float = 0.0) -> None:
         """`size` is what a column would measure if nothing in it cancelled."""
-        self.Q, R = qr(basis, mode="economic", check_finite=False)
-        U, singular, Vt = np.linalg.svd(R)
+        self.Q, singular, Vt = _thin_svd(basis)
         rank = np.sum(singular > DEPENDENT * singular.max(initial=size))
         if rank < basis.shape[1]:
             raise Undetermined("the samples must determine the functions that cost no penalty")
-        self._inverse = Vt.T / singular @ U.T  # of R
+        self._inverse = Vt.T / singular
 
     def fit(self, values: Array) -> Array:
         """The coefficients of the best fit."""

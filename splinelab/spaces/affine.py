@@ -14,16 +14,16 @@ class Affine:
     def __init__(self, X: Array, weights: Array, intercept: bool) -> None:
         samples, self.features = X.shape
         self.size = self.features + intercept
-        self.H = np.ones((samples, self.size))
-        self.centre = np.zeros(self.features)
+        self.H = np.empty((samples, self.size))
+        self.H[:, self.features :] = 1
         columns = self.H[:, : self.features]
-        columns[:] = X
+        # Go via one sample, so that a constant column becomes exactly 0.
+        self.centre = X[weights.argmax()] if intercept else np.zeros(self.features)
+        np.subtract(X, self.centre, out=columns)
         if intercept:
-            sample = X[weights.argmax()]  # via one sample, so that a constant column becomes exactly 0
-            columns -= sample
             mean = weights @ columns / weights.sum()
             columns -= mean
-            self.centre = sample + mean
+            self.centre = self.centre + mean
         self.null_space = np.eye(self.size, int(intercept), -self.features)
 
     def coef(self, c: Array) -> Array:
