@@ -8,6 +8,7 @@ from scipy import sparse
 import splinelab as sl
 from splinelab import datasets
 from splinelab.models.curve import RowLengths
+from splinelab.solvers.curves.newton_equations import AugmentedEquations, NormalEquations
 from splinelab.spaces.periodic import PeriodicGrid
 
 
@@ -160,3 +161,50 @@ def test_cross_validation_removes_noise():
 def test_bad_options_are_named(options, name):
     with pytest.raises(ValueError, match=name):
         sl.fit_curve(CIRCLE, 1, **options)
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("noise", [0, 0.3])
+@pytest.mark.parametrize("lam", [1e-7, 1e-4, 0.01])
+def test_a_hybrid_whose_parts_can_trade_slow_waves_is_proved(lam, noise, norm):
+    points = datasets.glyph("G", 200, noise)
+    fit = sl.fit_curve(points, (lam, 10 * lam), order=(3, 4), norm=norm)
+    penalty = sum(lam * np.linalg.norm(part.jumps, norm, axis=1).sum() for lam, part in zip(fit.lam, fit.components))
+    misfit = np.sum((fit(np.arange(200)) - points) ** 2)
+    assert fit.converged and fit.objective == pytest.approx(misfit + penalty, rel=1e-7)
+    for order, alone in zip((3, 4), fit.lam):  # a hybrid may leave either part out
+        assert fit.objective <= sl.fit_curve(points, alone, order=order, norm=norm).objective * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("order", [3, 4])
+def test_a_noiseless_outline_whose_jumps_differ_vastly_in_size_is_proved(order, norm):
+    assert sl.fit_curve(datasets.glyph("K", 3000), 0.01, order=order, norm=norm, cells=3000).converged
+
+
+@pytest.mark.parametrize("cells", [2, 3, 6])
+@pytest.mark.parametrize("orders", [(2, 4), (3, 3), (3, 4)])
+def test_hybrids_on_a_few_cells(orders, cells):
+    points = datasets.glyph("J", 40, 0.1)
+    for norm, lam in (1, 1e-4), (2, 1e-4), (1, 100), (2, 100):
+        lams = lam, 10 * lam
+        fit = sl.fit_curve(points, lams, order=orders, norm=norm, cells=cells)
+        assert fit.converged
+        assert fit.objective <= weighted_optimum(points, lams, orders, norm, cells, np.ones(40)) * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("dtype", [float, complex])
+def test_both_kinds_of_newton_equations_give_the_same_step(dtype):
+    rng, grid = np.random.default_rng(0), PeriodicGrid(9, 3, period=20)
+    y, p, stretch = (rng.uniform(-0.7, 0.7, 2 * size).view(dtype)[:size] for size in (20, 9, 9))
+    A, t = grid.H(np.arange(20)), rng.uniform(0.1, 2, 9)
+    changes = []
+    for equations in (
+        NormalEquations(A.T.tocsr() @ A, A.T @ y, grid.L, np.arange(9)),
+        AugmentedEquations(A, y, grid.L, 0.1),
+    ):
+        equations.factorise(t, p, (1 - abs(p) ** 2) / 2)
+        changes.append(equations.solve(equations.residual_at_zero, p, stretch))
+    quick, careful = changes
+    assert np.allclose(quick[:3], careful[:3]) and np.allclose(careful.residual, y - A @ careful.dc)
+    assert np.allclose(grid.L.T @ (p + quick.dp), quick.residual)

@@ -55,7 +55,7 @@ class BlockMatrix:
         return np.maximum(rows, columns), np.minimum(rows, columns)
 
     def factorise(self, D: Array) -> None:
-        """D[a, b, k] is entry (a, b) of block k."""
+        """D[a, b, k] is entry (a, b) of block k. If the width is 1, D may be a plain vector."""
         for lift in LIFTS:
             entries = self._from_D @ D.ravel()
             entries += self._from_G

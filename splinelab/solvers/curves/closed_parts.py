@@ -5,6 +5,7 @@ order. If not, there is a real part for each coordinate and order. Arrays have a
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy import sparse
 from ...inputs import Array
 from ..objective import Objective
 from ..operators import as_sparse
-from .sum_of_lengths import SumOfLengths
+from .newton_equations import AugmentedEquations, NewtonEquations, NormalEquations
 
 
 class Grid(Protocol):
@@ -38,37 +39,45 @@ class Grid(Protocol):
 
 
 class Parts:
-    """The misfit is ½cᵀGc − bᵀc plus a constant, with G = 2HᵀWH and b = 2HᵀWy."""
+    """With weights W, the misfit is ½‖Ac − √(2W)·y‖² for A = √(2W)·H. Multiplied out, it is ½cᵀGc − bᵀc + constant.
+
+    Of two orders, either could hold the curve's offset. A spring on the first coefficient of the first decides it.
+    """
 
     def __init__(self, objective: Objective, grids: Sequence[Grid], shared: bool) -> None:
         self.shared = shared
         self.orders = len(grids)
-        copies = 1 if shared else 2
-        self.grids = list(grids) * copies
-        self.cell = np.array([grid.spacing ** (grid.order - 1) for grid in self.grids])  # λ's unit, on cells of width 1
+        self.copies = 1 if shared else 2  # of each order
+        self.grids = list(grids) * self.copies
+        self.lam_units = np.array([grid.spacing ** (grid.order - 1) for grid in self.grids])  # 1 on cells of width 1
 
         self.H = as_sparse(objective.H)
         self.y = objective.y
-        weighted = np.repeat(2 * objective.weights, np.diff(self.H.indptr)) * self.H.data
-        self._HtW = sparse.csr_array((weighted, self.H.indices, self.H.indptr), shape=self.H.shape).T.tocsr()
-        self.G = block_diagonal([self._HtW @ self.H] * copies)
-        self.b = self.pull_on_c(self.y)
-        self.coverage = np.tile(self._HtW @ np.ones(len(self.y)), copies).reshape(self.b.shape)  # the weight on each c
         self.misfit_at_zero = objective.total(self.y**2)
+        self._root = np.sqrt(2 * objective.weights)[:, None]
+        weighted = np.repeat(2 * objective.weights, np.diff(self.H.indptr)) * self.H.data
+        self._HtW = sparse.csr_array((weighted, self.H.indices, self.H.indptr), shape=self.H.shape).T.tocsr()  # 2HᵀW
+        self.b = self.pull_on_c(self.y)
+        self.shape = self.b.shape
 
-        # Of two orders, either could hold the curve's offset. A spring on one coefficient of the first decides it.
-        self._definite_G = self.G
+        # B-spline k starts at node k, so the one that is centred on a node starts order/2 nodes earlier.
+        coverage = np.tile(self._HtW @ np.ones(len(self.y)), self.copies).reshape(self.shape)  # the weight on each c
+        self.near_a_sample = np.array([np.roll(row > 0, grid.order // 2) for grid, row in zip(self.grids, coverage)])
+
+        G = self._HtW @ self.H
         if self.orders > 1:
-            springs = np.zeros(self.b.shape)
-            springs[:: self.orders, 0] = self.coverage.mean()
-            self._definite_G = self.G + sparse.diags_array(springs.ravel(), format="csr")
+            G += sparse.csr_array(([coverage.mean()], ([0], [0])), shape=G.shape)
+        self._G = block_diagonal([G] * self.copies)
 
     def pack(self, columns: Array) -> Array:
         """From the objective's layout, which has a column for each coordinate."""
-        values = columns[:, 0] + 1j * columns[:, 1] if self.shared else columns.T
-        return values.reshape(len(self.grids), -1)
+        return self._flatten(columns).reshape(len(self.grids), -1)
+
+    def _flatten(self, columns: Array) -> Array:
+        return columns[:, 0] + 1j * columns[:, 1] if self.shared else columns.T.ravel()
 
     def unpack(self, values: Array) -> Array:
+        """Back to the objective's layout."""
         if self.shared:
             return np.column_stack([values.real.ravel(), values.imag.ravel()])
         return values.reshape(2, -1).T
@@ -81,22 +90,40 @@ class Parts:
         """2HᵀW·residual."""
         return self.pack(self._HtW @ residual)
 
-    def forces(self, pull: Array) -> Array:
+    def sum_back(self, pull: Array) -> Array:
         """How hard a pull on c pulls on a jump at each node: the p with Lᵀp = pull. It is known up to a constant."""
         return np.array([grid.sum_back(row) for grid, row in zip(self.grids, pull)])
 
-    def restricted(self, candidates: Array, prices: Array) -> tuple[sparse.csr_array, SumOfLengths]:
+    def restricted(self, candidates: Array, prices: Array, careful: bool) -> tuple[sparse.csr_array, NewtonEquations]:
         """The B-splines with knots at the candidates, as the columns of B, and the problem in that basis."""
         knots = [np.flatnonzero(row) for row in candidates]
-        order = self._banded_order(knots)
         if candidates.all():
+            B = sparse.eye_array(candidates.size, format="csr")
             L = block_diagonal([grid.L for grid in self.grids], prices)
-            identity = sparse.eye_array(candidates.size, format="csr")
-            return identity, SumOfLengths(self._definite_G, self.b.ravel(), L, order)
-        B = block_diagonal([grid.basis_on(each) for grid, each in zip(self.grids, knots)])
-        L = block_diagonal([grid.jumps_on(each) for grid, each in zip(self.grids, knots)], prices)
+        else:
+            B = block_diagonal([grid.basis_on(each) for grid, each in zip(self.grids, knots)])
+            L = block_diagonal([grid.jumps_on(each) for grid, each in zip(self.grids, knots)], prices)
+        if careful:
+            A, y = self._least_squares
+            return B, AugmentedEquations(A @ B, y, L, force_unit=min(1.0, (prices / self.lam_units).min()))
         Bt = B.T.tocsr()
-        return B, SumOfLengths(Bt @ self._definite_G @ B, Bt @ self.b.ravel(), L, order)
+        G = self._G if candidates.all() else Bt @ self._G @ B
+        return B, NormalEquations(G, Bt @ self.b.ravel(), L, self._banded_order(knots))
+
+    @cached_property
+    def _least_squares(self) -> tuple[sparse.csr_array, Array]:
+        """A and its right side, with a last row for the spring."""
+        A = sparse.csr_array(self.H * self._root)
+        y = self.y * self._root
+        if self.orders > 1:
+            A = sparse.vstack([A, sparse.eye_array(1, A.shape[1])], format="csr")
+            y = np.vstack([y, [0, 0]])
+        return block_diagonal([A] * self.copies), self._flatten(y)
+
+    def unweighted(self, residual: Array) -> Array:
+        """y − Hc, from the residual of A. It is 0 at a sample without weight."""
+        weighted = self.unpack(residual)[: len(self.y)]
+        return weighted / np.where(self._root > 0, self._root, 1.0)
 
     def _banded_order(self, knots: list[Array]) -> Array:
         """Walk round the curve both ways at once, as in 0, n − 1, 1, n − 2, …, so that neighbours stay close."""
@@ -112,7 +139,9 @@ def block_diagonal(matrices: Sequence[sparse.csr_array], factors: Array | None =
     """sparse.block_diag of factor·matrix, in a tenth of the time. In a small fit that is a tenth of the whole."""
     if len(matrices) == 1 and factors is None:
         return matrices[0]
-    data, indices, indptr = [], [], [np.zeros(1, int)]
+    data = []
+    indices = []
+    indptr = [np.zeros(1, int)]
     columns = 0
     for matrix, factor in zip(matrices, np.ones(len(matrices)) if factors is None else factors):
         data.append(factor * matrix.data)

@@ -1,0 +1,129 @@
+"""One round of the knot search: the best curve whose knots are among some candidates, and the force on every node.
+
+The force p on a node is how much the misfit would fall, for each unit of a small jump there. It is measured in units
+of λ, so a new knot pays exactly where |p| > 1. In the same way a jump a is measured by what it costs, t = λ‖a‖.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ...inputs import Array
+from .closed_parts import Parts
+from .newton_equations import NewtonEquations
+from .sum_of_lengths import Point, minimise, start_at, start_smooth
+
+NO_KNOTS = 1e-6  # a penalty this far below that of the smooth start is as good as 0
+BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Round:
+    """Arrays have a row for each part and a column for each node, except for the residual."""
+
+    candidates: Array  # True where a knot was allowed
+    c: Array
+    jumps: Array  # λ·Lc
+    t: Array
+    typical_t: float
+    least_total: float  # a Σt below this is as good as 0
+    residual: Array  # y − Hc
+    summed: Array  # the forces, found by summing the residual
+    forces: Array  # the same, but made to pass through the interior-point method's own p at the candidates
+    steps: int
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RoundSolver:
+    parts: Parts
+    prices: Array  # the λ of each part
+    accuracy: float
+    careful: bool  # which of the two NewtonEquations to use
+
+    def solve(self, candidates: Array, before: Round | None = None, *, warm: bool = False) -> Round:
+        """`warm` starts from the round before. That saves steps only if no candidate is new."""
+        nodes = candidates.copy()
+        nodes[~candidates.any(axis=1), 0] = True  # such a part is constant, as is the B-spline of any single knot
+        B, equations = self.parts.restricted(nodes, self.prices, self.careful)
+        if warm and before:
+            start = start_at(equations, *_backed_off(before, nodes))
+            least_total = before.least_total
+        else:
+            start = start_smooth(equations, self._guess_penalty())
+            least_total = NO_KNOTS * start.t.sum()
+        x, steps = minimise(equations, start, self.accuracy, least_total)
+
+        residual, p = self._balanced(equations, B, x)
+        summed = self.parts.sum_back(self.parts.pull_on_c(residual)) / self.prices[:, None]
+        summed, forces = _anchor(summed, _spread(p, nodes), candidates, before)
+        return Round(
+            candidates=candidates,
+            c=(B @ x.c).reshape(nodes.shape),
+            jumps=_spread(equations.L @ x.c, nodes),
+            t=_spread(x.t, nodes),
+            typical_t=max(x.t.sum(), least_total) / len(x.t),
+            least_total=least_total,
+            residual=residual,
+            summed=summed,
+            forces=forces,
+            steps=steps,
+        )
+
+    def _guess_penalty(self) -> float:
+        """That of a jump of size 1 at every node, unless fitting nothing costs less."""
+        everywhere = self.parts.b.size * (self.prices / self.parts.lam_units).min()
+        return min(everywhere, self.parts.misfit_at_zero) or 1.0
+
+    def _balanced(self, equations: NewtonEquations, B: sparse.csr_array, x: Point) -> tuple[Array, Array]:
+        """y − Hc and p, after one more tiny Newton step, which makes the two balance exactly.
+
+        At a small λ the rounding of c is a large part of y − Hc. So the step is applied to the residual, which has
+        the digits for it, and not to c.
+        """
+        no_stretch = np.zeros_like(x.p)
+        if self.careful:
+            change = equations.solve(x.residual, x.p, no_stretch)
+            return self.parts.unweighted(change.residual), x.p + change.dp
+        residual = self.parts.y - self.parts.measure(B @ x.c)
+        pull = B.T @ self.parts.pull_on_c(residual).ravel()
+        change = equations.solve(pull, x.p, no_stretch)
+        return residual - self.parts.measure(B @ change.dc), x.p + change.dp
+
+
+def _backed_off(before: Round, nodes: Array) -> tuple[Array, Array]:
+    """t and p at these nodes, moved a little way inside the boundary."""
+    t = before.t[nodes] + BACK_OFF * before.typical_t
+    p = before.forces[nodes]
+    return t, p * (1 - BACK_OFF) / np.maximum(np.abs(p), 1)
+
+
+def _anchor(sums: Array, known_p: Array, candidates: Array, before: Round | None) -> tuple[Array, Array]:
+    """Summing leaves a constant open, and lets rounding errors drift. The p that is known at the candidates shows both.
+
+    Return the sums with the constant mended, and with the drift mended too.
+    """
+    summed = sums.copy()
+    forces = sums.copy()
+    for part, known in enumerate(map(np.flatnonzero, candidates)):
+        if len(known) > 1:
+            drift = known_p[part, known] - sums[part, known]
+            summed[part] += drift.mean()
+            forces[part] += _round_the_circle(known, drift, sums.shape[1])
+        elif before:  # a part without knots keeps the constant that it had
+            summed[part] += before.summed[part].mean()
+            forces[part] = summed[part]
+    return summed, forces
+
+
+def _spread(values: Array, nodes: Array) -> Array:
+    """The values at these nodes, and 0 at all others."""
+    everywhere = np.zeros(nodes.shape, values.dtype)
+    everywhere[nodes] = values
+    return everywhere
+
+
+def _round_the_circle(nodes: Array, values: Array, cells: int) -> Array:
+    """Periodic linear interpolation, at every node."""
+    nodes = np.concatenate([nodes[-1:] - cells, nodes, nodes[:1] + cells])
+    return np.interp(np.arange(cells), nodes, np.concatenate([values[-1:], values, values[:1]]))
