@@ -208,3 +208,12 @@ def test_both_kinds_of_newton_equations_give_the_same_step(dtype):
     quick, careful = changes
     assert np.allclose(quick[:3], careful[:3]) and np.allclose(careful.residual, y - A @ careful.dc)
     assert np.allclose(grid.L.T @ (p + quick.dp), quick.residual)
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+def test_a_hybrid_with_many_points_in_each_cell_is_proved(norm):
+    weights = np.arange(3000) % 5
+    fit = sl.fit_curve(
+        datasets.glyph("G", 3000, 0.3), (1e-4, 1e-3), order=(3, 4), norm=norm, cells=100, weights=weights
+    )
+    assert fit.converged

@@ -112,18 +112,31 @@ class Parts:
 
     @cached_property
     def _least_squares(self) -> tuple[sparse.csr_array, Array]:
-        """A and its right side, with a last row for the spring."""
-        A = sparse.csr_array(self.H * self._root)
-        y = self.y * self._root
+        """A and its right side, as seen in the basis Q, with a last row for the spring."""
+        A = sparse.csr_array(self._Q.T @ (self.H * self._root))
+        y = self._Q.T @ (self.y * self._root)
         if self.orders > 1:
             A = sparse.vstack([A, sparse.eye_array(1, A.shape[1])], format="csr")
             y = np.vstack([y, [0, 0]])
         return block_diagonal([A] * self.copies), self._flatten(y)
 
     def unweighted(self, residual: Array) -> Array:
-        """y − Hc, from the residual of A. It is 0 at a sample without weight."""
-        weighted = self.unpack(residual)[: len(self.y)]
+        """y − Hc, from the residual of those least squares. It is 0 at a sample without weight."""
+        y = self.y * self._root
+        out_of_reach = y - self._Q @ (self._Q.T @ y)
+        weighted = out_of_reach + self._Q @ self.unpack(residual)[: self._Q.shape[1]]
         return weighted / np.where(self._root > 0, self._root, 1.0)
+
+    @cached_property
+    def _Q(self) -> sparse.csr_array:
+        """Orthonormal columns that span those of A. They are few for each cell, however many samples it has."""
+        samples = len(self.y)
+        values = self.H.data.reshape(samples, -1) * self._root  # every row of H has the same number of entries
+        if samples <= values.shape[1] * self.shape[1]:
+            return sparse.eye_array(samples, format="csr")
+        columns = self.H.indices.reshape(samples, -1)
+        new_cell = 1 + np.flatnonzero(np.diff(columns, axis=0).any(axis=1))
+        return block_diagonal([sparse.csr_array(np.linalg.qr(cell).Q) for cell in np.split(values, new_cell)])
 
     def _banded_order(self, knots: list[Array]) -> Array:
         """Walk round the curve both ways at once, as in 0, n − 1, 1, n − 2, …, so that neighbours stay close."""
