@@ -5,6 +5,8 @@
 where the vector a_k is the jump of r's last derivative at node k. So c has a column for each coordinate, H samples
 periodic B-splines, and L takes differences that wrap round: row k of Lc is a_k. A hybrid r = r₁ + r₂ has H = [H₁ H₂],
 L = diag(L₁, L₂), and a λ for each block.
+
+The solver is in solvers/curves. It takes Newton steps, and uses the group shrinkage below to say which jumps are 0.
 """
 
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ from ..core import Fit, Lam, Problem, Solution, SolveOptions, counted
 from ..core.options import TO_PREDICT
 from ..core.ranges import closed_curve_range
 from ..inputs import Array, as_count, as_floats, as_pair, as_points, as_weights, check_choice
-from ..solvers import L1, Blocks, ClosedKnots, Norm
+from ..solvers import L1, Blocks, ClosedKnots, Norm, Penalty
 from ..spaces.periodic import PeriodicGrid
 
 if TYPE_CHECKING:
@@ -72,17 +74,21 @@ class CurveProblem(Problem["CurveFit"]):
 
         t = np.arange(M)
         size = RowLengths() if norm == 2 else L1()
-        first, last = self.grids[0], self.grids[-1]
-        hybrid = len(self.grids) == 2
-        super().__init__(
-            y=self.points,
-            weights=weights,
-            H=sparse.hstack([first.H(t), last.H(t)]) if hybrid else first.H(t),
-            L=sparse.block_diag([first.L, last.L]) if hybrid else first.L,
-            free=np.vstack([0 * first.null_space, last.null_space]) if hybrid else first.null_space,
-            penalty=Blocks.of((size, cells), (size, cells)) if hybrid else size,
-            methods={"exact": ClosedKnots(self.grids, shared=norm == 2)},
-        )
+        penalty: Penalty
+        if len(self.grids) == 1:
+            (grid,) = self.grids
+            H = grid.H(t)
+            L = grid.L
+            free = grid.null_space
+            penalty = size
+        else:
+            first, second = self.grids
+            H = sparse.hstack([first.H(t), second.H(t)])
+            L = sparse.block_diag([first.L, second.L])
+            free = np.vstack([np.zeros((cells, 1)), second.null_space])  # one free offset serves both parts
+            penalty = Blocks.of((size, cells), (size, cells))
+        methods = {"exact": ClosedKnots(self.grids, shared=norm == 2)}
+        super().__init__(y=self.points, weights=weights, H=H, L=L, free=free, penalty=penalty, methods=methods)
 
     def wrap(self, solution: Solution) -> "CurveFit":
         coefficients = np.split(solution.coefficients.copy(), len(self.grids))
@@ -98,8 +104,8 @@ class CurveProblem(Problem["CurveFit"]):
 
     @property
     def flat_lams(self) -> list[float]:
-        """For each order alone, the largest pull of the points on a jump."""
-        pull = self.H.T @ self.objective.weighted(2 * self.objective.y)
+        """For each order alone, the λ from which the curve is a single point: the largest pull on a jump there."""
+        pull = self.H.T @ self.objective.weighted(2 * self.objective.y)  # this y has its centroid at 0
         forces = map(PeriodicGrid.sum_back, self.grids, np.split(pull, len(self.grids)))
         return [self.scaling.lam_unit * (RowLengths().dual_norm(p) or 1.0) for p in forces]
 

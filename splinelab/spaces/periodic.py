@@ -44,7 +44,7 @@ class PeriodicGrid:
         position = t / self.spacing
         cell = position.astype(int)
         within = position - cell
-        values = np.ones((1, len(t)))
+        values = np.ones((1, len(t)))  # a row for each B-spline that is not 0 in the cell: one, at degree 0
         for degree in range(1, self.order):  # Cox and de Boor's recursion
             rising = (within + np.arange(degree)[::-1, None]) / degree
             values = _split(values, rising)
@@ -66,7 +66,7 @@ class PeriodicGrid:
 
     def sum_back(self, g: Array) -> Array:
         """The p with Lᵀp = g and mean 0. Lᵀ takes differences `order` times, so this sums as often."""
-        p = g[::-1]
+        p = g[::-1]  # L looks backwards, so Lᵀ looks forwards. A sum is periodic only if its terms have mean 0
         for _ in range(self.order):
             p = np.cumsum(p - p.mean(axis=0), axis=0)
         return self.spacing ** (self.order - 1) * (p - p.mean(axis=0))[::-1]
@@ -80,7 +80,7 @@ class PeriodicGrid:
         This is the Oslo algorithm: Cox and de Boor's recursion, moving on by one node with each degree.
         """
         node = np.arange(self.cells)
-        piece = np.searchsorted(knots, node, side="right") - 1
+        piece = np.searchsorted(knots, node, side="right") - 1  # the last knot up to each node
         around = self._unrolled(knots)
         values = np.ones((1, self.cells))
         for degree in range(1, self.order):
@@ -93,12 +93,14 @@ class PeriodicGrid:
         """L in that basis. With knots τ, the derivative of a spline of degree n has the coefficients
 
         n·(c[j] − c[j − 1]) / (τ[j + n] − τ[j]).
+
+        Apply that until the spline is piecewise constant. One more plain difference gives its jumps.
         """
         j = np.arange(len(knots))
         if len(knots) == 1:  # the one B-spline is constant, and rounding must not give it a jump
             return _wrapped_rows(np.zeros((1, 1)), j, 1)
         around = self.spacing * self._unrolled(knots)[self.order :]
-        stencil = np.ones((1, len(knots)))
+        stencil = np.ones((1, len(knots)))  # column j: what the result at j takes from …, c[j − 1], c[j]
         for degree in reversed(range(self.order)):
             difference = np.zeros((len(stencil) + 1, len(knots)))
             difference[1:] += stencil

@@ -52,7 +52,10 @@ class ClosedKnots(Solver):
         objective.require("ClosedKnots")
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
-        """The caller stops at the first iterate that is proved, so the careful search seldom runs."""
+        """The caller stops at the first iterate that is proved, so the careful search seldom runs.
+
+        `start` is not used: an interior-point method gains little from the solution at another λ.
+        """
         parts = objective.remember(("parts", self.shared), lambda: Parts(objective, self.grids, self.shared))
         blocks = blocks_of(objective.penalty)
         prices = np.tile([lam * block.price for block in blocks], parts.copies)

@@ -95,7 +95,10 @@ class Parts:
         return np.array([grid.sum_back(row) for grid, row in zip(self.grids, pull)])
 
     def restricted(self, candidates: Array, prices: Array, careful: bool) -> tuple[sparse.csr_array, NewtonEquations]:
-        """The B-splines with knots at the candidates, as the columns of B, and the problem in that basis."""
+        """The B-splines with knots at the candidates, as the columns of B, and the problem in that basis.
+
+        Each part's L is multiplied by its price, so that the problem has no λ.
+        """
         knots = [np.flatnonzero(row) for row in candidates]
         if candidates.all():
             B = sparse.eye_array(candidates.size, format="csr")
@@ -139,7 +142,10 @@ class Parts:
         return block_diagonal([sparse.csr_array(np.linalg.qr(cell).Q) for cell in np.split(values, new_cell)])
 
     def _banded_order(self, knots: list[Array]) -> Array:
-        """Walk round the curve both ways at once, as in 0, n − 1, 1, n − 2, …, so that neighbours stay close."""
+        """In the order 0, 1, 2, …, the first and last c would be coupled, and the matrix would not be banded.
+
+        So walk round the curve both ways at once, as in 0, n − 1, 1, n − 2, …, which keeps all neighbours close.
+        """
         keys = []
         for part, (grid, each) in enumerate(zip(self.grids, knots)):
             middles = grid.middles(each)

@@ -66,11 +66,13 @@ class NormalEquations(NewtonEquations):
     def factorise(self, t: Array, p: Array, s: Array) -> None:
         divisor = t * (1 - s)  # 1 − s = s + |p|²
         if self.width == 1:
-            self._D = s / divisor
-        else:
-            mixed = -p.real * p.imag
-            self._D = np.array([[s + p.imag**2, mixed], [mixed, s + p.real**2]]) / divisor
-        self._matrix.factorise(self._D)
+            self._alpha = s / divisor
+            self._matrix.factorise(self._alpha)
+            return
+        mixed = -p.real * p.imag
+        self._matrix.factorise(np.array([[s + p.imag**2, mixed], [mixed, s + p.real**2]]) / divisor)
+        self._alpha = 0.5 / divisor
+        self._beta = -self._alpha * p**2
 
     def solve(self, residual: Array, p: Array, stretch: Array) -> Change:
         dc = self._matrix.solve(residual - self.Lt @ (p + self._times_D(stretch)))
@@ -78,11 +80,8 @@ class NormalEquations(NewtonEquations):
         return Change(dc=dc, djumps=djumps, dp=self._times_D(djumps + stretch), residual=residual - self._G @ dc)
 
     def _times_D(self, u: Array) -> Array:
-        if self.width == 1:
-            return self._D * u
-        product = np.empty_like(u)
-        product.real, product.imag = self._D[:, 0] * u.real + self._D[:, 1] * u.imag
-        return product
+        """In complex numbers, a symmetric 2 × 2 matrix maps u to α·u + β·ū."""
+        return self._alpha * u if self.width == 1 else self._alpha * u + self._beta * u.conj()
 
 
 class AugmentedEquations(NewtonEquations):
