@@ -10,7 +10,7 @@ from scipy import sparse
 
 import splinelab as sl
 
-SIZES = [int(size) for size in sys.argv[1:]] or [40, 400, 1500, 4000, 40_000]
+SIZES = [int(size) for size in sys.argv[1:]] or [40, 400, 1500, 4000]
 WITHIN_LIMIT = 1 + 1e-6  # a peer may exceed the slope limit by this factor
 
 

@@ -36,7 +36,7 @@ class Ridge(Solver):
             return
         A, b = objective.dictionary
         lam = lam * objective.penalty.factor
-        regular = lam > WELL_CONDITIONED * objective.remember("dictionary size", lambda: norm(A)) ** 2
+        regular = lam > WELL_CONDITIONED * objective.remember("dictionary size", lambda: norm(column_lengths(A))) ** 2
         if regular:
             w = _by_normal_equations(A, b, lam)
             residual = b - A @ w
