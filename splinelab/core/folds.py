@@ -13,7 +13,7 @@ def deal_folds(sites: Array, y: Array, weights: Array, seed: int, count: int = F
     columns = np.column_stack([y, sites])
     deck = np.lexsort(columns.T)
     deck = np.random.default_rng(seed).permutation(deck[weights[deck] > 0])
-    return [deck[fold::count] for fold in range(count)]
+    return np.array_split(deck, count)
 
 
 def without(weights: Array, held_out: Array) -> Array:
