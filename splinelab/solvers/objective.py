@@ -135,7 +135,8 @@ class Objective:
             elif self.knows_jump_size or (self.atoms and not isinstance(self.L, Leading)):  # a basis of splines
                 return float(np.abs(self.H.data).max(initial=0)) or 1.0
             else:
-                largest = abs(self.H).max(axis=0).toarray()
+                largest = np.zeros(self.H.shape[1])
+                np.maximum.at(largest, self.H.indices, np.abs(self.H.data))
             return np.where(largest > 0, largest, largest.max() or 1.0)
 
         return self.remember("column sizes", measure)

@@ -6,7 +6,7 @@ So the search has two phases, each made of such rounds:
     grow    let in the nodes where the force |p| is above 1, until there are none. The forces then prove the optimum.
     prune   drop the candidates whose jump the penalty's shrinkage sends to 0, until only knots are left.
 
-Usually every node is a candidate from the start. Then there is nothing to let in, and one more round prunes.
+Usually every node is a candidate from the start. Then there is nothing to let in, and what is pruned is only dust.
 """
 
 from collections.abc import Generator, Iterator
@@ -36,6 +36,7 @@ FINEST_ACCURACY = 1e-12  # the slack has four digits left here
 COARSEST_ACCURACY = 1e-6  # any coarser, and shrinkage could not tell small knots from none
 PATIENCE = 30  # each time that a node is let in again, it may stay with a jump this many times smaller
 TAUS = (1, 1e-2, 1e-4, 1e-6, 1e-9, 1e-12)  # over a typical jump. The next is tried if pruning has cost more than tol
+DUST = 1e-9  # of all the jumps. If those that shrinkage removes are no more, solving without them changes nothing
 MAX_STEPS = 450  # of one search. 20 are usual, and up to 250 for a few knots among thousands of nodes
 
 
@@ -154,7 +155,7 @@ class Search:
             pull=2 * solved.residual,
             dual=self._dual(solved.summed),
             balanced=True,
-            ready=np.array_equal(knots, solved.candidates),
+            ready=bool(np.abs(solved.jumps[~knots]).sum() <= DUST * np.abs(solved.jumps).sum()),
             steps=solved.steps,
         )
 
