@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import datasets
+from ..core.options import TO_PREDICT_HEIGHTS
 from ..inputs import Array
 from ..inputs.pictures import Picture, as_picture, psnr
 from ..models import AdaptiveFit, HTVProblem, SurfaceFit, grow_mesh
@@ -147,7 +148,7 @@ def adaptive(
     problem = HTVProblem(*data)
     lam = problem.typical_lam if lam is None else lam
     controls = {"lam": log_slider("λ", *problem.lam_range, lam), "most": slider("most vertices", 50, 800, 400, 10, 350)}
-    slope = typical_slope(problem.mesh, problem.solve(lam, **problem.quick).coefficients, problem.points)
+    slope = typical_slope(problem.mesh, problem.solve(lam, **TO_PREDICT_HEIGHTS).coefficients, problem.points)
     screen = Screen(1, 1, 1)
     size = problem.y.std() or 1.0
     wires, above, errors = screen.axes

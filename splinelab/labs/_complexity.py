@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..complexity import htv
+from ..core.options import TO_PREDICT_HEIGHTS
 from ..models import HTVProblem, KernelFit, KernelRidgeProblem, SurfaceFit
 from ..plots.raster import facet_colours, typical_slope
 from ..plots.style import BLUE, GREY, padded
@@ -48,7 +49,7 @@ def complexity(
     def place(fit: KernelFit | SurfaceFit, measured: float) -> tuple[float, float]:
         return max(error_of(fit), 5 * floor), max(measured, 1000 * floor)
 
-    frontier = problem.path(np.geomspace(*problem.lam_range, 10), **problem.quick)
+    frontier = problem.path(np.geomspace(*problem.lam_range, 10), **TO_PREDICT_HEIGHTS)
     screen = Screen(1, 1.2)
     slope = typical_slope(mesh, frontier[4].coefficients, points)
     relief = ReliefPanel(screen, screen.axes[0], mesh, points, padded(values))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import datasets
+from ..core.options import TO_PREDICT_HEIGHTS
 from ..models import HTVProblem, SurfaceFit
 from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import ORANGE, padded
@@ -34,7 +35,7 @@ def htv(
     lam = problem.typical_lam if lam is None else lam
     controls = {"lam": log_slider("λ", *problem.lam_range, lam, width=500), "rho": rho_slider()}
     over = problem.points if mesh.boundary == "free" else mesh.vertices
-    sample = problem.solve(controls["lam"].value, **problem.quick)
+    sample = problem.solve(controls["lam"].value, **TO_PREDICT_HEIGHTS)
     slope = typical_slope(mesh, sample.coefficients, problem.points)  # fixed, so that colours keep their meaning
 
     screen = Screen(1.35, 1, 1, 0.7)

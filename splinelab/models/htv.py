@@ -35,7 +35,7 @@ DEFAULT_VERTICES = (1500, 20_000)  # its least and largest size: fine enough to 
 
 
 class HTVProblem(Problem["SurfaceFit"]):
-    quick = TO_PREDICT_HEIGHTS
+    quick = {**TO_PREDICT_HEIGHTS, "max_iter": 4}  # by then the surface is there, and only its proof is not
     too_few = "points with a weight above 0 are collinear"
 
     def __init__(

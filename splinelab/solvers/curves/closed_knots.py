@@ -36,7 +36,8 @@ FINEST_ACCURACY = 1e-12  # the slack has four digits left here
 COARSEST_ACCURACY = 1e-6  # any coarser, and shrinkage could not tell small knots from none
 PATIENCE = 30  # each time that a node is let in again, it may stay with a jump this many times smaller
 TAUS = (1, 1e-2, 1e-4, 1e-6, 1e-9, 1e-12)  # over a typical jump. The next is tried if pruning has cost more than tol
-DUST = 1e-9  # of all the jumps. If those that shrinkage removes are no more, solving without them changes nothing
+DUST = 1e-9  # of the penalty
+ROUNDED = 1e-12  # of the largest coefficient. A difference this small is no knot
 MAX_STEPS = 450  # of one search. 20 are usual, and up to 250 for a few knots among thousands of nodes
 
 
@@ -155,9 +156,16 @@ class Search:
             pull=2 * solved.residual,
             dual=self._dual(solved.summed),
             balanced=True,
-            ready=bool(np.abs(solved.jumps[~knots]).sum() <= DUST * np.abs(solved.jumps).sum()),
+            ready=self._is_only_dust(solved, dropped=solved.candidates & ~knots),
             steps=solved.steps,
         )
+
+    def _is_only_dust(self, solved: Round, dropped: Array) -> bool:
+        """If so, solving again without those candidates would change nothing."""
+        costs = np.abs(solved.jumps)
+        differences = costs * (self.parts.lam_units / self.solver.prices)[:, None]  # of c
+        cheap = costs[dropped].sum() <= DUST * costs.sum()
+        return bool(cheap and np.all(differences[dropped] <= ROUNDED * np.abs(solved.c).max()))
 
     def _dual(self, forces: Array) -> Array:
         return self.parts.unpack(self.solver.prices[:, None] * forces)

@@ -10,16 +10,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...inputs import Array
-from ..active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
+from ..active_set import FREE_PRICE, MAX_DICTIONARY, ActiveSet, check_dictionary
 from ..base import Chain, Solver
 from ..interior.central_path import FOLD
 from ..interior.interior_point import InteriorPoint, central_path
 from ..interior.sparsify import Tilted
 from ..iterate import Iterate
-from ..objective import Objective
+from ..objective import Objective, norm
 from ..operators import Leading
 from ..penalties import SquaredNorm, blocks_of
-from ..unpenalised import NEGLIGIBLE
+from ..unpenalised import NEGLIGIBLE, column_lengths
 from .knots import off_centre
 
 WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
@@ -163,7 +163,9 @@ class SmoothEliminated(Solver):
 
         nodes = A.shape[1]
         lasso = Objective(S(A), S(b), Leading((nodes, nodes)))
-        for step in ActiveSet(dislike=off_centre(self.x, nodes + 1)).iterates(lasso, lam * sparse.price, None, tol):
+        # At no price at all, huge knots and bends that cancel would fit the rounding in S(A).
+        price = max(lam * sparse.price, FREE_PRICE * column_lengths(A).max() * norm(b))
+        for step in ActiveSet(dislike=off_centre(self.x, nodes + 1)).iterates(lasso, price, None, tol):
             assert step.pull is not None
             u = (sigma / (sigma**2 + ridge) * (U.T @ (b - A @ step.jumps))) @ Vt
             jumps = np.concatenate([step.jumps, u])
