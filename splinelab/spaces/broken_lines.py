@@ -7,17 +7,9 @@ from scipy import sparse
 from scipy.interpolate import BSpline
 
 from ..inputs import Array
+from .band import band_matrix
 
 RESOLUTION = 1e-13  # of the span. Samples that are closer than this differ only by rounding, and share a node
-
-
-def _banded_rows(first_columns: Array, entries: list[Array], columns: int) -> sparse.csr_array:
-    """Row i holds entries[0][i], entries[1][i], … side by side, from column first_columns[i] on."""
-    width = len(entries)
-    values = np.column_stack(entries).ravel()
-    indices = np.column_stack([first_columns + k for k in range(width)]).ravel()
-    row_starts = np.arange(0, len(values) + 1, width)
-    return sparse.csr_array((values, indices, row_starts), shape=(len(first_columns), columns))
 
 
 class BrokenLines:
@@ -39,20 +31,20 @@ class BrokenLines:
         x = np.where(shares_node, self.nodes[node], x)
         left = np.minimum(node, self.size - 2)
         fraction = (x - self.nodes[left]) / self.spacing[left]
-        return _banded_rows(left, [1 - fraction, fraction], self.size)
+        return band_matrix(np.column_stack([1 - fraction, fraction]), left, self.size)
 
     @property
     def D(self) -> sparse.csr_array:
         """Dz holds the slopes between the nodes."""
         per_length = 1 / self.spacing
-        return _banded_rows(np.arange(self.size - 1), [-per_length, per_length], self.size)
+        return band_matrix(np.column_stack([-per_length, per_length]), np.arange(self.size - 1), self.size)
 
     @property
     def L(self) -> sparse.csr_array:
         """Lz holds the jumps of the slope at the inner nodes."""
         before = 1 / self.spacing[:-1]
         after = 1 / self.spacing[1:]
-        return _banded_rows(np.arange(self.size - 2), [before, -before - after, after], self.size)
+        return band_matrix(np.column_stack([before, -before - after, after]), np.arange(self.size - 2), self.size)
 
     @property
     def constants(self) -> Array:

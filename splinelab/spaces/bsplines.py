@@ -20,6 +20,7 @@ from scipy import sparse
 from scipy.interpolate import BSpline
 
 from ..inputs import Array, as_count, as_number, as_vector
+from .band import band_matrix
 from .measurements import FourierSamples, Measurements, as_interval
 
 MAX_CELLS = 1_000_000  # the exact solver then needs about 0.5 GB
@@ -61,13 +62,7 @@ class BSplineGrid:
         powers = polynomial.polyvander(t - cell, self.order - 1)  # 1, u, u², … at the place u within the cell
         values = powers @ _cell_polynomials(self.order)
         values[:, 0] = (cell + 1 - t) ** (self.order - 1) / factorial(self.order - 1)  # exactly 0 where it ends
-        return self._band_matrix(values, cell)
-
-    def _band_matrix(self, rows: Array, first_columns: Array) -> sparse.csr_array:
-        """Each row has its entries in consecutive columns."""
-        columns = first_columns.astype(np.int32)[:, None] + np.arange(rows.shape[1], dtype=np.int32)
-        starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
-        return sparse.csr_array((rows.ravel(), columns.ravel(), starts), shape=(len(rows), self.size))
+        return band_matrix(values, cell, self.size)
 
     def _fourier_H(self, samples: FourierSamples) -> sparse.csr_array:
         # Gauss-Legendre in each piece of a cell.
@@ -83,7 +78,7 @@ class BSplineGrid:
         """N-th differences, such as (1, −2, 1)/h for N = 2."""
         N = self.order
         stencil = [(-1) ** (N - j) * comb(N, j) / self.spacing ** (N - 1) for j in range(N + 1)]
-        return self._band_matrix(np.tile(stencil, (self.cells - 1, 1)), np.arange(self.cells - 1))
+        return band_matrix(np.tile(stencil, (self.cells - 1, 1)), np.arange(self.cells - 1), self.size)
 
     @cached_property
     def null_space(self) -> Array:
@@ -104,8 +99,11 @@ class BSplineGrid:
         return _cell_polynomials(self.order) @ sliding_window_view(c, self.order).T
 
     def from_pieces(self, pieces: Array, jumps: Array) -> Array:
-        """The inverse of `to_pieces`. Each coefficient is read from the cell in the middle of its B-spline."""
-        alive = np.linalg.solve(_cell_polynomials(self.order), np.eye(self.order)) @ pieces
+        """The inverse of `to_pieces`. Each coefficient is read from the cell in the middle of its B-spline.
+
+        One spline has no need of its `jumps`. A SplineSum tells its parts apart by them.
+        """
+        alive = np.linalg.inv(_cell_polynomials(self.order)) @ pieces
         middle = (self.order - 1) // 2
         return np.concatenate([alive[:middle, 0], alive[middle], alive[middle + 1 :, -1]])
 

@@ -1,0 +1,14 @@
+"""Sparse matrices whose rows each touch a few neighbouring coefficients, as H and L do in one dimension."""
+
+import numpy as np
+from scipy import sparse
+
+from ..inputs import Array
+
+
+def band_matrix(rows: Array, first_columns: Array, columns: int) -> sparse.csr_array:
+    """Row i holds the entries of rows[i] side by side, from column first_columns[i] on."""
+    count, width = rows.shape
+    places = first_columns.astype(np.int32)[:, None] + np.arange(width, dtype=np.int32)
+    starts = np.arange(0, rows.size + 1, width, dtype=np.int32)
+    return sparse.csr_array((rows.ravel(), places.ravel(), starts), shape=(count, columns))
