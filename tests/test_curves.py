@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from reference import best_curve, conic_minimiser, optimum
 from scipy import sparse
+from scipy.interpolate import BSpline
 
 import splinelab as sl
 from splinelab import datasets
@@ -217,3 +218,56 @@ def test_a_hybrid_with_many_points_in_each_cell_is_proved(norm):
         datasets.glyph("G", 3000, 0.3), (1e-4, 1e-3), order=(3, 4), norm=norm, cells=100, weights=weights
     )
     assert fit.converged
+
+
+def circle(count, dtype=float):
+    """Its last point repeats the first, but for rounding."""
+    angles = np.linspace(0, 2 * np.pi, count + 1, dtype=dtype)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_last_point_that_repeats_the_first_but_for_rounding_is_left_out(dtype):
+    fit = sl.fit_curve(circle(12, dtype), order=4)
+    assert np.abs(np.hypot(*fit(np.linspace(0, 12, 200)).T) - 1).max() < 0.001
+    for points in circle(50_000, dtype), 1e-9 * circle(40, dtype), 300 * circle(40, dtype) + dtype(5e5):
+        assert np.array_equal(sl.CurveProblem(points).points, points[:-1])
+
+
+def test_a_last_point_that_is_merely_near_the_first_is_kept():
+    nearly_closed = circle(12)
+    nearly_closed[-1, 1] = -1e-3
+    for points in nearly_closed, circle(2000)[:-1] + [5e5, 4.2e6]:
+        assert np.array_equal(sl.CurveProblem(points).points, points)
+
+
+@pytest.mark.parametrize("cells", [2, 17, 40])
+@pytest.mark.parametrize("order", [2, 3, 4, (2, 4), (4, 3), (3, 3)])
+def test_curves_convert_to_scipy(order, cells):
+    fit = sl.fit_curve(datasets.glyph("G", 40), (1, 5) if np.ndim(order) else 1, order=order, cells=cells)
+    t = np.linspace(-50, 90, 333)
+    for curve in fit, *fit.components:
+        spline = curve.to_scipy()
+        assert isinstance(spline, BSpline) and np.allclose(spline(t), curve(t), rtol=0, atol=1e-10)
+        spline.c[:] = 0
+    assert np.allclose(fit(np.arange(40)), fit.fitted)
+
+
+def gear(teeth, count):
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return (1 + 2 / teeth * np.sin(teeth * angles))[:, None] * circle(count)[:-1]
+
+
+@pytest.mark.parametrize("order", [2, 4])
+@pytest.mark.parametrize(("teeth", "count"), [(20, 400), (100, 1500)])
+def test_the_range_of_lam_keeps_the_teeth_of_a_gear(teeth, count, order):
+    problem = sl.CurveProblem(gear(teeth, count), order=order)
+    assert np.sqrt(problem.solve(problem.lam_range[0]).error) < 0.001 * 2 / teeth
+
+
+@pytest.mark.parametrize("order", [2, 3, 4])
+def test_the_range_of_lam_nearly_interpolates_a_coastline(order):
+    steps = np.random.default_rng(0).normal(size=(1000, 2))
+    problem = sl.CurveProblem(300 * circle(1000)[:-1] + np.cumsum(steps - steps.mean(axis=0), axis=0), order=order)
+    assert np.sqrt(problem.solve(problem.lam_range[0]).error) < 0.1  # of a step. Order 3 cannot follow a zigzag
+    assert np.array_equal(problem.sites().ravel(), np.arange(1000))

@@ -1,5 +1,6 @@
 """The labs of chapter 12: closed curves."""
 
+import math
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .. import datasets
+from ..core.ranges import spline_range
 from ..inputs import Array
 from ..models import CurveFit, CurveProblem
 from ..plots.curves import closed_curve
@@ -17,6 +19,8 @@ from ._controls import lam_pair, log_slider, slider
 from ._engine import Lab
 from ._screen import Screen
 from ._status import describe, lam_is
+
+VISIBLE_WIGGLE = 12  # cells. Below the λ that fits such wiggles, a slider would change little that the eye can see
 
 
 class BothNorms(NamedTuple):
@@ -56,13 +60,18 @@ def _turned(points: Array, degrees: float) -> Array:
     return centroid + (points - centroid) @ [[cos, sin], [-sin, cos]]
 
 
+def _slider_ranges(problem: CurveProblem) -> list[tuple[float, float]]:
+    wiggles = math.ceil(problem.grids[0].cells / VISIBLE_WIGGLE) + 1
+    return [spline_range(flat, wiggles, grid.order) for flat, grid in zip(problem.flat_lams, problem.grids)]
+
+
 def curve(
     points: ArrayLike | None = None, lam: float | None = None, *, order: int = 2, blocking: bool = False
 ) -> Lab[BothNorms]:
     """fit_curve with norm=2 and norm=1 side by side, while the points turn about their centroid."""
     first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
     controls = {
-        "lam": log_slider("λ", *first.lam_range, first.typical_lam if lam is None else lam),
+        "lam": log_slider("λ", *_slider_ranges(first)[0], lam),
         "angle": slider("rotation (°)", 0, 90, 0, 1.0, width=400),
     }
     screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each coordinate alone")
@@ -89,7 +98,7 @@ def hybrid_curve(
 ) -> Lab[CurveFit]:
     """fit_curve(points, (lam1, lam2), order=(2, 4)): corners and arcs."""
     problem = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
-    controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1)
+    controls, screen = lam_pair(_slider_ranges(problem), lam), Screen(1)
     panel = CurvePanel(screen, screen.axes[0], problem.points, "")
     screen.axes[0].legend(
         panel.knots, ["knot of the polygon", "knot of the arcs"], loc="center left", bbox_to_anchor=(1, 0.5)

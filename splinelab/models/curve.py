@@ -19,15 +19,14 @@ from scipy.interpolate import BSpline
 
 from ..core import Fit, Lam, Problem, Solution, SolveOptions, counted
 from ..core.options import TO_PREDICT
-from ..core.ranges import closed_curve_range
+from ..core.ranges import spline_range
 from ..inputs import Array, as_count, as_floats, as_pair, as_points, as_weights, check_choice
 from ..solvers import L1, Blocks, ClosedKnots, Norm, Penalty
-from ..spaces.periodic import PeriodicGrid
+from ..spaces.periodic import PeriodicGrid, ends_where_it_began, periodic_sum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-DEFAULT_CELLS = 400  # or one for each point, if there are fewer
 MAX_CELLS = 4096  # the third differences of a cubic on more cells than this are mostly rounding
 
 
@@ -68,7 +67,7 @@ class CurveProblem(Problem["CurveFit"]):
         self.norm = norm
         self.points, weights = _open_contour(points, weights)
         M = len(self.points)
-        cells = as_count("cells", min(M, DEFAULT_CELLS) if cells is None else cells, 2, MAX_CELLS)
+        cells = as_count("cells", min(M, MAX_CELLS) if cells is None else cells, 2, MAX_CELLS)
         orders = as_pair("order", order) if np.ndim(order) else [order]
         self.grids = tuple(PeriodicGrid(cells, as_count("order", each, 2, 4), period=M) for each in orders)
 
@@ -111,7 +110,9 @@ class CurveProblem(Problem["CurveFit"]):
 
     @property
     def lam_ranges(self) -> list[tuple[float, float]]:
-        return [closed_curve_range(flat, grid.order) for flat, grid in zip(self.flat_lams, self.grids)]
+        """Down to wiggles two cells long. On an outline a shorter wiggle is also lower, which adds 1 to the order."""
+        wiggles = self.grids[0].cells // 2 + 1
+        return [spline_range(flat, wiggles, grid.order + 1) for flat, grid in zip(self.flat_lams, self.grids)]
 
     @property
     def lam_range(self) -> tuple[float, float]:
@@ -124,7 +125,7 @@ def _open_contour(points: ArrayLike, weights: ArrayLike | None) -> tuple[Array, 
     if len(points) < 3:
         raise ValueError(f"points must hold at least 3 points, got {len(points)}")
     weights = as_weights(weights, len(points))
-    if np.array_equal(points[0], points[-1]):
+    if ends_where_it_began(points):
         return points[:-1], weights[:-1]
     return points, weights
 
@@ -140,6 +141,10 @@ class ClosedSpline:
     def __call__(self, t: ArrayLike) -> Array:
         return self.bspline(as_floats("t", t))
 
+    def to_scipy(self) -> BSpline:
+        """The same curve as a periodic SciPy spline, whose values are points of the plane."""
+        return BSpline(self.bspline.t.copy(), self.bspline.c.copy(), self.bspline.k, extrapolate="periodic")
+
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class CurveFit(Fit):
@@ -148,6 +153,11 @@ class CurveFit(Fit):
 
     def __call__(self, t: ArrayLike) -> Array:
         return np.sum([part(t) for part in self.components], axis=0)
+
+    def to_scipy(self) -> BSpline:
+        """The whole curve as one periodic SciPy spline, whose values are points of the plane."""
+        parts = [part.to_scipy() for part in self.components]
+        return parts[0] if len(parts) == 1 else periodic_sum(*parts)
 
     @property
     def knots(self) -> Array:
@@ -187,6 +197,7 @@ def fit_curve(
 
     The points, of shape (M, 2), must be in order along the contour. Order 2 gives polygons and 4 cubic curves; a pair
     of orders, with a pair of λ, gives a hybrid. norm=2 ignores rotations and norm=1 does not. With no `lam`,
-    cross-validation chooses it. Options: `tol`, `max_iter` and `seed`.
+    cross-validation chooses it. By default each point has a cell of its own, up to 4,096. A last point that repeats
+    the first is left out. Options: `tol`, `max_iter` and `seed`.
     """
     return CurveProblem(points, order=order, norm=norm, cells=cells, weights=weights).solve(lam, **options)

@@ -5,9 +5,34 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.interpolate import BSpline
+from scipy.interpolate import BSpline, make_interp_spline
 
 from ..inputs import Array
+
+ROUNDING = 1e-5  # of the largest coordinate: what a few operations in float32 can lose, or printing six digits
+NO_STEP = 0.05  # of a step along the contour. Far from the origin, real steps can be smaller than that rounding
+
+
+def ends_where_it_began(points: Array) -> bool:
+    """Is the last point only the first one again, to within rounding?"""
+    gap = np.hypot(*(points[-1] - points[0]))
+    step = max(np.hypot(*(points[1] - points[0])), np.hypot(*(points[-1] - points[-2])))
+    return bool(gap <= min(ROUNDING * np.abs(points).max(), NO_STEP * step))
+
+
+def periodic_sum(first: BSpline, second: BSpline) -> BSpline:
+    """The sum of two splines on one grid. It has the higher degree, and repeats each knot to allow the sharper bends.
+
+    The sum lies in that space, so interpolating it at one place for each B-spline reproduces it exactly.
+    """
+    low, high = sorted([first.k, second.k])
+    nodes = first.t[first.k : -first.k]
+    repeats = np.full(len(nodes), high - low + 1)
+    repeats[[0, -1]] = high + 1
+    knots = np.repeat(nodes, repeats)
+    places = np.lib.stride_tricks.sliding_window_view(knots[1:-1], high).mean(axis=1).clip(nodes[0], nodes[-1])
+    total = make_interp_spline(places, first(places) + second(places), high, knots)
+    return BSpline(total.t, total.c, high, extrapolate="periodic")
 
 
 def _wrapped_rows(entries: Array, last: Array, columns: int) -> sparse.csr_array:
