@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import torch
 from scipy.interpolate import make_interp_spline
 
 from splinelab import nn
+from splinelab.plots.activations import plot_activations
 
 KINDS = [nn.DeepSpline, nn.BoxSpline]
 
@@ -153,3 +155,72 @@ def test_sparsifying_leaves_exact_zeros(dtype, device):
     assert torch.equal(spline.sparsify_(15).jumps() != 0, jumps.abs() >= 15)
     assert torch.allclose(spline.jumps(), jumps * (jumps.abs() >= 15), atol=1e-3)
     assert torch.allclose(spline.coefficients[:, :2], before[:, :2], atol=1e-4)
+
+
+def recorded(how, model, x):
+    if how == "trace":
+        torch.jit.save(torch.jit.trace(model, x), stored := io.BytesIO())
+        return torch.jit.load(io.BytesIO(stored.getvalue()))
+    if how == "export":
+        return torch.export.export(model, (x,), dynamic_shapes=[{0: torch.export.Dim("batch")}]).module()
+    return torch.fx.symbolic_trace(model)
+
+
+@pytest.mark.filterwarnings("error::torch.jit.TracerWarning", "ignore::DeprecationWarning")
+@pytest.mark.parametrize("how", ["trace", "export", "fx"])
+@pytest.mark.parametrize("trailing", [(), (6, 6)])
+@pytest.mark.parametrize("kind", [*KINDS, partial(nn.DeepSpline, slope_range=(0, 1))])
+def test_a_recorded_graph_takes_any_batch_size(kind, trailing, how):
+    layer = randomised(kind(3))
+    x = inputs(layer, *trailing)
+    graph = recorded(how, torch.nn.Sequential(layer), x[:3])
+    for batch in x[:1], x, torch.cat([x, -2 * x]):
+        assert torch.allclose(graph(batch), layer(batch), atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_half_precision_rounds_only_the_output(layer, dtype):
+    half = layer.to(dtype)
+    full, x = copy.deepcopy(half).float(), inputs(half)
+    assert torch.equal(half(x), full(x.float()).to(dtype)) and torch.equal(nn.penalty(half), nn.penalty(full))
+    with torch.autocast(x.device.type, dtype):
+        rounded, penalty = full(x), nn.penalty(full)
+    assert torch.equal(rounded, half(x)) and torch.equal(penalty, nn.penalty(full))
+    fresh = type(layer)(3).to(x.device)
+    fresh.load_state_dict(half.state_dict())
+    assert torch.equal(fresh.coefficients, full.coefficients)
+
+
+def test_a_state_dict_cast_whole_loads_unless_the_grid_is_lost(layer):
+    def cast(dtype):
+        return {name: value.to(dtype) for name, value in layer.state_dict().items()}
+
+    type(layer)(3).load_state_dict(cast(torch.bfloat16))
+    with pytest.raises(ValueError, match="saved for a grid"):
+        type(layer)(3, extent=1.1).load_state_dict(cast(torch.bfloat16))
+    with pytest.raises(ValueError, match=r"lost the grid. Save model.half\(\)"):
+        type(layer)(3).load_state_dict(cast(torch.float16))
+
+
+def mixed_model():
+    parts = {"a": torch.nn.Sequential(torch.nn.Linear(2, 2), nn.DeepSpline(2)), "wide": nn.DeepSpline(100, init="relu")}
+    return torch.nn.ModuleDict({**parts, "again": parts["wide"], "box": nn.BoxSpline(1, 4, init="relu")})
+
+
+def test_penalty_counts_each_activation_once():
+    model = mixed_model()
+    crease = 2  # a fold of 1 across the lattice, whose width is 2
+    assert nn.penalty(model).item() == pytest.approx(4 + 100 + crease, abs=1e-2)
+    assert nn.penalty(model, "bv2").item() == pytest.approx(5.5 + 200 + crease, abs=1e-2)
+    assert nn.penalty(model).requires_grad and nn.penalty(torch.nn.ReLU()) == 0
+
+
+def test_every_activation_of_a_model_is_plotted():
+    narrow, wide, box = plot_activations(mixed_model().bfloat16())
+    assert [narrow.get_title(), wide.get_title()] == ["layer a.1", "layer wide"] and box.collections
+    assert np.allclose(narrow.lines[0].get_ydata(), np.abs(narrow.lines[0].get_xdata()), atol=0.02)
+    assert len(wide.lines) > 100 and plot_activations(torch.nn.ReLU(), narrow) is narrow
+    with pytest.raises(ValueError, match="ax must hold 3 axes"):
+        plot_activations(mixed_model(), narrow)
+    with pytest.raises(ValueError, match="model must hold a DeepSpline"):
+        plot_activations(nn.network((2, 2, 1), "relu"))

@@ -111,7 +111,7 @@ def test_the_lab_learns_the_disc_for_most_seeds(device):
 def test_fit_network_on_ordinary_data():
     points, labels, _ = datasets.disc(400)
     names, order = np.array(["in", "out"])[1 - labels], np.random.default_rng(0).permutation(400)
-    fit = nn.fit_network(1024 * points[order], names[order].tolist(), 1e-4, device="cpu")
+    fit = nn.fit_network(1024 * points[order], names[order].tolist(), 1e-4, hidden=[2], epochs=150, device="cpu")
     assert np.mean((fit.predict(1024 * GRID) == "in") == INSIDE(GRID)) > 0.96 and fit.plot().has_data()
     settled = labs.deep_spline(points, names, device="cpu").wait().fit
     assert np.allclose(settled(GRID), fit(1024 * GRID))

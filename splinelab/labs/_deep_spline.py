@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..core import counted
 from ..inputs import Array, as_labels
-from ..plots.maps import SIDES, activation_curves, plot_classes, window
+from ..plots.activations import activation_curves
+from ..plots.maps import SIDES, plot_classes, window
 from ..plots.style import BLUE, ORANGE
 from ._controls import Control, choice, log_slider, slider
 from ._engine import Lab
@@ -145,7 +146,7 @@ def deep_spline(
     device: "str | torch.device | None" = None,
     blocking: bool = False,
 ) -> Lab["NetworkFit"]:
-    """nn.fit_network(X, y, lam, hidden=(width,), …) as it trains. `test` is a second pair (X, y) to judge it on."""
+    """nn.fit_network(X, y, lam, hidden=(width,), epochs=150) as it trains. `test` is a pair (X, y) to judge it on."""
     from ..devices import pick_device
     from ..nn import NetworkProblem
 

@@ -1,7 +1,8 @@
 """Deep splines: a learnable activation for torch, small networks, and a trainer for many of them at once."""
 
 from .box_spline import BoxSpline
-from .measures import count_parameters, lipschitz_bound, optimality_ratios, sparsify
+from .lipschitz import lipschitz_bound
+from .measures import count_parameters, optimality_ratios, penalty, sparsify
 from .network_fit import NetworkFit, NetworkProblem, fit_network
 from .networks import network
 from .spline import DeepSpline
@@ -18,5 +19,6 @@ __all__ = [
     "lipschitz_bound",
     "network",
     "optimality_ratios",
+    "penalty",
     "sparsify",
 ]

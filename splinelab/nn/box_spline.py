@@ -6,7 +6,9 @@ from torch import Tensor
 
 from ..inputs import as_count, as_number, check_choice
 from ..spaces import HexLattice
-from .activation import Crease, GridActivation, look_up
+from .activation import Crease, GridActivation, look_up, working_dtype
+
+torch.fx.wrap("look_up")
 
 MAX_SIZE = 40  # the penalty matrix is dense, and grows with the fourth power of the size
 STARTS = {
@@ -65,7 +67,7 @@ class BoxSpline(GridActivation):
     def htv(self) -> Tensor:
         """Over the lattice, summed over the channels."""
         jumps = self.coefficients.double() @ self.penalty_matrix().to(self.coefficients.device)
-        return jumps.abs().sum().to(self.coefficients.dtype)
+        return jumps.abs().sum().to(working_dtype(self.coefficients.dtype))
 
     def creases(self) -> list[Crease]:
         """The lattice's three families of lines: those on which s, t or s + t is a whole number."""

@@ -1,4 +1,4 @@
-"""What can be said about a trained network: its size, its steepness, its balance, and how many knots it needs."""
+"""What can be said about a trained network: its penalty, its size, its balance, and how many knots it needs."""
 
 import copy
 from collections.abc import Callable
@@ -7,13 +7,13 @@ from typing import TypeVar
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from ..inputs import as_number, check_choice
+from .box_spline import BoxSpline
 from .spline import DeepSpline
 
 M = TypeVar("M", bound=nn.Module)
-FIXED_SLOPES = {nn.ReLU: 1.0, nn.Tanh: 1.0, nn.Identity: 1.0, nn.Flatten: 1.0, nn.Sigmoid: 0.25}
 
 # The thresholds that `sparsify` tries, 8 and 10 to a decade. The last is above 1, so that it leaves no knot.
 HEIGHT_FRACTIONS = np.geomspace(1e-4, 1.01, 33)
@@ -21,34 +21,23 @@ JUMP_FRACTIONS = np.geomspace(1e-6, 1.01, 61)
 
 
 def splines(model: nn.Module) -> list[DeepSpline]:
+    if not isinstance(model, nn.Module):
+        raise ValueError(f"model must be a torch module, such as fit.network, got a {type(model).__name__}")
     return [module for module in model.modules() if isinstance(module, DeepSpline)]
+
+
+def penalty(model: nn.Module, norm: str = "tv2") -> Tensor:
+    """Σ norm(σ) over every DeepSpline in the model, plus Σ HTV over every BoxSpline. Add λ times it to your loss."""
+    check_choice("norm", norm, ("tv2", "bv2"))
+    terms = [getattr(spline, norm)() for spline in splines(model)]
+    terms += [module.htv() for module in model.modules() if isinstance(module, BoxSpline)]
+    return sum(terms, torch.zeros(()))
 
 
 def count_parameters(model: nn.Module) -> int:
     """As the thesis counts: a spline is its straight line (2 numbers) and one number for each knot."""
     stored = sum(parameter.numel() for parameter in model.parameters())
     return stored + sum(2 * s.channels + s.num_knots() - s.coefficients.numel() for s in splines(model))
-
-
-@torch.no_grad()
-def lipschitz_bound(model: nn.Module, tight: bool = False) -> float:
-    """A number that no slope of a Sequential exceeds: the product of ‖W‖_F and ‖σ‖_BV2 over its layers.
-
-    With tight=True it uses each W's largest singular value and each spline's steepest slope.
-    """
-    if isinstance(model, nn.Sequential):
-        return float(np.prod([lipschitz_bound(layer, tight) for layer in model]))
-    if isinstance(model, nn.Linear):
-        return float(torch.linalg.matrix_norm(model.weight.double(), 2 if tight else "fro"))
-    if isinstance(model, DeepSpline):
-        return model.lipschitz() if tight else float(model.bv2())
-    if isinstance(model, nn.PReLU):
-        return max(float(model.weight.abs().max()), 1.0)
-    if type(model) not in FIXED_SLOPES:
-        raise ValueError(
-            f"model must be a Sequential of dense layers and activations, but has a {type(model).__name__}"
-        )
-    return FIXED_SLOPES[type(model)]
 
 
 @torch.no_grad()

@@ -1,5 +1,6 @@
 """fit_network: from data to one trained and sparsified network, like the other fit_* functions."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -12,19 +13,33 @@ from scipy.special import expit, log_expit, log_softmax, softmax
 from tqdm import tqdm
 
 from ..core.fit import Outcome, Result, counted
-from ..core.folds import deal_folds
-from ..inputs import Array, as_count, as_labels, as_number, as_vector, as_weights, check_lengths, weighted_samples
+from ..core.folds import deal_folds, without
+from ..inputs import (
+    Array,
+    as_count,
+    as_labels,
+    as_number,
+    as_vector,
+    as_weights,
+    check_choice,
+    check_lengths,
+    weighted_samples,
+)
 from ..inputs.positions import Features
 from . import measures
+from .input_map import ColumnMap
+from .recipe import default_starts, training_options
+from .tasks import TASKS, evident_task, is_categorical
 from .training import Training
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-RATE = 0.1  # Adam's, unless the caller gives one: inputs and targets are of size 1, and the networks are small
 LAM_PER_MU = 10  # the default weight decay follows λ, or the weights could grow to make up for flatter splines
-CANDIDATE_LAMS = 10.0 ** np.arange(-2, -8, -1)  # from nearly straight splines to nearly unpenalised ones
+CANDIDATE_LAMS = 10.0 ** np.arange(-1, -8, -1)  # from straight splines to nearly unpenalised ones
+ENOUGH_HELD_OUT = 200  # samples, to tell one λ from a tenth of it. Each further fold costs as much as the first
 ACCURACY_GIVEN_UP = 0.003  # for fewer knots: three samples in a thousand
+LOSS_GIVEN_UP = 0.01  # and 1% of the true class's probability, as a wide network's accuracy hides a shrinking margin
 ERROR_GIVEN_UP = 0.05  # or, in regression, this fraction of the squared error
 CHUNK = 8192  # points go through a network this many at a time, to bound the memory
 
@@ -44,12 +59,23 @@ class NetworkFit(Result):
     def samples(self) -> tuple[Array, Array]:
         return self.problem.features.X, self.problem.y
 
+    @property
+    def classes(self) -> Array | None:
+        """The labels, in the order of `probability`'s columns. None for regression."""
+        return self.problem.classes
+
     def __call__(self, X: ArrayLike) -> Array:
         """Predicted values, or for classes the probability of the second (of each, if there are more than two)."""
         outputs = self.problem.outputs(self.network, X)
         if self.problem.classes is None:
             return self.problem.level + self.problem.spread * outputs
         return expit(outputs) if len(self.problem.classes) == 2 else softmax(outputs, axis=-1)
+
+    def probability(self, X: ArrayLike) -> Array:
+        """A column for each of `classes`. For two, as with fit_logistic, only the probability of the second."""
+        if self.classes is None:
+            raise ValueError("probability needs classes, but this is a regression; fit with task='classification'")
+        return self(X)
 
     def predict(self, X: ArrayLike) -> Array:
         """Labels, or for regression the same as calling the fit."""
@@ -92,43 +118,48 @@ class NetworkProblem:
         *,
         task: str | None = None,
         weights: ArrayLike | None = None,
-        starts: int = 8,
+        starts: int | None = None,
         mu: float | None = None,
         **options: Any,
     ) -> None:
+        if task is None and is_categorical(y):
+            task = "classification"
         weights, X, y = weighted_samples(weights, X=X, y=y)
         self.features = Features(X)
-        self.starts = as_count("starts", starts, 1)
         self.mu = None if mu is None else as_number("mu", mu)
         classes, indices = as_labels("y", y)
-        if task is None:
-            task = "classification" if len(classes) == 2 or classes.dtype.kind not in "iuf" else "regression"
+        task = evident_task(classes, len(indices)) if task is None else task
+        check_choice("task", task, TASKS)
         self.classes = classes if task == "classification" else None
-        self.options = {"task": task, "rate": RATE, **options}
         self.y = as_vector("y", y) if self.classes is None else indices
         check_lengths(X=self.features.X, y=self.y)
         if self.classes is not None and len(classes) < 2:
             raise ValueError("y must hold at least 2 classes, got 1")
         self.weights = as_weights(weights, len(self.y))
 
+        samples, inputs = self.features.X.shape
+        outputs = 1 if self.classes is None else len(classes)
+        self.options = training_options(samples, inputs, outputs, {"task": task, **options})
+        self.starts = default_starts(self.options["hidden"]) if starts is None else as_count("starts", starts, 1)
+
         self.level = float(self.y.mean()) if self.classes is None else 0.0
         self.spread = float(self.y.std()) if self.classes is None else 1.0
         self.targets = (self.y - self.level) / (self.spread or 1.0)
 
-        low = self.features.X.min(axis=0)
-        high = self.features.X.max(axis=0)
-        self.centre = (low + high) / 2
-        self.reach = np.where(high > low, high - low, 2) / 2
-        self.inputs = (self.features.X - self.centre) / self.reach
+        self.maps = [ColumnMap.of(column) for column in self.features.X.T]
+        self.inputs = self._mapped(self.features.X)
+
+    def _mapped(self, X: Array) -> Array:
+        return np.stack([each(X[..., k]) for k, each in enumerate(self.maps)], axis=-1)
 
     def scaled(self, X: ArrayLike) -> Array:
-        return (self.features(X) - self.centre) / self.reach
+        return self._mapped(self.features(X))
 
     @torch.no_grad()
     def outputs(self, network: torch.nn.Module, X: ArrayLike | None = None) -> Array:
         """The network's raw output at X, or at the samples."""
         inputs = self.inputs if X is None else self.scaled(X)
-        rows = torch.tensor(inputs.reshape(-1, inputs.shape[-1]), dtype=torch.float32)
+        rows = torch.tensor(inputs.reshape(-1, inputs.shape[-1]), dtype=next(network.parameters()).dtype)
         outputs = torch.cat([network(chunk) for chunk in rows.split(CHUNK)]).double().squeeze(1).numpy()
         return outputs.reshape((*inputs.shape[:-1], *outputs.shape[1:]))
 
@@ -148,7 +179,7 @@ class NetworkProblem:
         order = np.lexsort([self.targets, *self.inputs.T])
         X = self.inputs[order]
         y = self.targets[order]
-        return Training(X, y, lam, mu=mu, seed=seeds, weights=weights[order], **self.options)
+        return Training(X, y, lam, mu=mu, seed=seeds, weights=weights[..., order], **self.options)
 
     def steps(self, lam: float, *, seed: int = 0, sparsify: bool = True, every: int = 3) -> Iterator[NetworkFit]:
         """Every few epochs, yield the start with the lowest objective; at the end, that one sparsified."""
@@ -175,10 +206,17 @@ class NetworkProblem:
     def _sparsified(self, network: torch.nn.Sequential) -> torch.nn.Sequential:
         """With as few knots as a small loss of training accuracy, or rise in the squared error, can buy."""
 
+        def mean_loss(outputs: Array) -> float:
+            return np.average(self.losses(outputs, self.targets), weights=self.weights)
+
+        allowed_loss = mean_loss(self.outputs(network)) + LOSS_GIVEN_UP
+
         def score(trial: torch.nn.Module) -> float:
             outputs = self.outputs(trial)
             if self.classes is None:
-                return -np.average(self.losses(outputs, self.targets), weights=self.weights)
+                return -mean_loss(outputs)
+            if mean_loss(outputs) > allowed_loss:
+                return -np.inf
             predicted = outputs > 0 if outputs.ndim == 1 else outputs.argmax(1)
             return np.average(predicted == self.y, weights=self.weights)
 
@@ -187,16 +225,24 @@ class NetworkProblem:
         return sparse
 
     def choose_lam(self, seed: int = 0) -> float:
-        """Train for six λ at once on four fifths of the samples, and judge on the rest."""
-        lams = np.repeat(CANDIDATE_LAMS, self.starts)
-        seeds = np.tile(np.arange(self.starts), len(CANDIDATE_LAMS))
+        """Train for every λ at once without a fold of the samples, and judge on that fold."""
+        folds = self._folds(seed)
+        shape = len(CANDIDATE_LAMS), len(folds), math.ceil(self.starts / len(folds))
+        strength, fold, start = np.indices(shape).reshape(3, -1)  # one network for each
+        kept = np.array([without(self.weights, rows) for rows in folds])[fold]
+        training = self._training(CANDIDATE_LAMS[strength], start, kept).run()
+        losses = self.losses(training.outputs(self.inputs), self.targets)
+        errors = np.sum(losses * (self.weights - kept), axis=1).reshape(shape)
+        best_start = training.objective().reshape(shape).argmin(axis=2, keepdims=True)
+        totals = np.take_along_axis(errors, best_start, axis=2).sum(axis=(1, 2))
+        return float(CANDIDATE_LAMS[np.nan_to_num(totals, nan=np.inf).argmin()])
+
+    def _folds(self, seed: int) -> list[Array]:
+        """As many as it takes to hold out enough samples. None takes them all."""
         folds = deal_folds(self.inputs, self.targets, self.weights, seed)
-        held_out = np.isin(np.arange(len(self.y)), folds[1])  # the first fold could be the only sample
-        training = self._training(lams, seeds, np.where(held_out, 0, self.weights)).run()
-        errors = self.losses(training.outputs(self.inputs), self.targets) @ np.where(held_out, self.weights, 0)
-        best_start = training.objective().reshape(-1, self.starts).argmin(axis=1)
-        best = np.arange(0, len(lams), self.starts) + best_start  # one network for each λ
-        return float(lams[best[errors[best].argmin()]])
+        held_before = np.cumsum([0, *map(len, folds)])
+        needed = [rows for rows, held in zip(folds, held_before) if held < ENOUGH_HELD_OUT]
+        return [rows for rows in needed if len(rows) < len(self.y)]
 
     def solve(self, lam: float | None = None, *, seed: int = 0, sparsify: bool = True) -> NetworkFit:
         fits = self.steps(self.choose_lam(seed) if lam is None else lam, seed=seed, sparsify=sparsify, every=25)
@@ -208,7 +254,8 @@ def fit_network(
 ) -> NetworkFit:
     """Minimise mean loss + mu·Σ‖W‖² + lam·Σ TV2(σ) from several `starts`, and keep the lowest objective.
 
-    Two distinct labels, or labels that are not numbers, make it classification, unless `task` says otherwise.
-    `mu` defaults to lam/10. With no `lam`, held-out samples choose it. Other options are those of Training.
+    Text, booleans, a Categorical or any two values in y are classes. Whole numbers that could be classes or counts
+    need task="classification" or "regression". `mu` defaults to lam/10. With no `lam`, held-out samples choose it.
+    Other options are those of Training; `hidden`, `epochs`, `rate` and `starts` default to what suits the data.
     """
     return NetworkProblem(X, y, **options).solve(lam, seed=seed, sparsify=sparsify)

@@ -10,11 +10,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from torch import nn
 
 from ..inputs import Array, unwrap
 from .activation import Crease, GridActivation
+from .input_map import ColumnMap
 from .network_fit import NetworkFit
+from .networks import linear_layer
 
 ONE_CREASE = nn.ReLU, nn.LeakyReLU, nn.PReLU
 AFFINE = nn.Linear, nn.Identity, nn.Flatten, nn.Dropout, nn.BatchNorm1d  # the last two, once training is over
@@ -133,24 +136,34 @@ def _layers(module: nn.Module) -> Iterator[nn.Module]:
         yield module
 
 
+def _map_layers(maps: list[ColumnMap], origin: Array) -> list[nn.Module]:
+    """A fit's input maps, as layers that take x − origin. Each is a·(t − x)₊ + Σ_k a_k·(x − t_k)₊ + its first level."""
+    if len(maps) != 2:
+        raise ValueError(f"model must have 2 inputs, got {len(maps)}")
+    signs, knots, slopes = [], [], []
+    for each, centre in zip(maps, origin):
+        signs.append(np.r_[-1, np.ones(len(each.slopes))][:, None])
+        knots.append(np.r_[each.knots[0], each.knots[:-1]] - centre)
+        slopes.append(np.r_[-each.slopes[0], np.diff(each.slopes, prepend=0)])
+    inner = block_diag(*signs)
+    first_levels = [each.levels[0] for each in maps]
+    return [
+        linear_layer(torch.tensor(inner), torch.tensor(-inner.sum(axis=1) * np.concatenate(knots))),
+        nn.ReLU(),
+        linear_layer(torch.tensor(block_diag(*slopes)), torch.tensor(first_levels, dtype=torch.float64)),
+    ]
+
+
 def _centred(model: nn.Module | NetworkFit, origin: Array) -> nn.Sequential:
     """A copy in float64 that takes x − origin, which keeps the digits of a domain that is far from 0."""
     if isinstance(model, NetworkFit):
-        problem = model.problem
-        if len(problem.reach) != 2:
-            raise ValueError(f"model must have 2 inputs, got {len(problem.reach)}")
         network: nn.Module = model.network
-        stretch = 1 / problem.reach
-        shift = (origin - problem.centre) / problem.reach
+        entry = _map_layers(model.problem.maps, origin)
     else:
         network = model
-        stretch = np.ones(2)
-        shift = origin
-    entry = nn.utils.skip_init(nn.Linear, 2, 2, dtype=torch.float64)
-    entry.weight.data = torch.diag(torch.tensor(stretch))
-    entry.bias.data = torch.tensor(shift)
+        entry = [linear_layer(torch.eye(2), torch.tensor(origin))]
     layers = copy.deepcopy(list(_layers(network)))
-    return nn.Sequential(entry, *layers).to("cpu", torch.float64).eval().requires_grad_(False)
+    return nn.Sequential(*entry, *layers).to("cpu", torch.float64).eval().requires_grad_(False)
 
 
 @torch.no_grad()

@@ -19,8 +19,11 @@ from tqdm import tqdm
 
 from ..devices import pick_device, replayable
 from ..inputs import Array, as_count, as_floats, as_number, check_choice
+from .activation import working_dtype
 from .networks import Stack, network
+from .tasks import TASKS
 
+BATCH_SIZE = 250  # with fewer samples, a small network's time goes on starting each step
 BETA1 = 0.9  # Adam's usual memory for the gradient: about 10 steps
 BETA2 = 0.999  # and for its square: about 1,000
 EPSILON = 1e-9  # keeps a parameter whose gradient is 0 from dividing by it
@@ -51,7 +54,8 @@ class Training:
 
     X is (M, D) or (E, M, D), and y and weights are (M,) or (E, M). Each of lam, mu, rate and seed is one number or
     E of them. For "classification" y holds 0, 1, … and the loss is the cross-entropy; for "regression" it is the
-    squared error. Iterate to train epoch by epoch, or call `run`. Further arguments go to DeepSpline.
+    squared error. Iterate to train epoch by epoch, or call `run`. Further arguments, such as `slope_range`, go
+    to DeepSpline.
     """
 
     def __init__(
@@ -67,14 +71,14 @@ class Training:
         task: str = "classification",
         norm: str = "tv2",
         epochs: int = 150,
-        batch_size: int = 250,
+        batch_size: int = BATCH_SIZE,
         rate: ArrayLike = 0.05,
         schedule: str = "cosine",
         weights: ArrayLike | None = None,
         device: str | torch.device | None = None,
         **spline: Any,
     ) -> None:
-        check_choice("task", task, ("classification", "regression"))
+        check_choice("task", task, TASKS)
         check_choice("norm", norm, ("tv2", "bv2"))
         check_choice("schedule", schedule, SCHEDULES)
         self.task = task
@@ -104,10 +108,10 @@ class Training:
         # A step reads and writes only tensors that stay in place, so that a GPU can record it once and replay it.
         self._batch = self._table.chunk(self.batches, dim=2)[0].clone(memory_format=torch.contiguous_format)
         self._step_size = torch.zeros_like(self._rate)
-        self._moments = torch.zeros((2, *self.parameters.shape), device=self.device)
+        self._moments = self.parameters.new_zeros((2, *self.parameters.shape))
 
     def _tensor(self, values: Array) -> Tensor:
-        return torch.tensor(values, dtype=torch.float32, device=self.device)
+        return torch.tensor(values, dtype=working_dtype(torch.get_default_dtype()), device=self.device)
 
     @property
     def parameters(self) -> Tensor:
