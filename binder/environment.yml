@@ -14,6 +14,7 @@ dependencies:
   - matplotlib-base=3.11.2
   - nbval=0.11.0
   - numpy=2.5.4
+  - pandas=3.0.6
   - pillow=12.3.0
   - pip
   - pytest=9.1.1

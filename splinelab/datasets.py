@@ -90,6 +90,11 @@ def share_price() -> tuple[Array, Array]:
     return prices["date"], prices["close"]
 
 
+def stocks_csv() -> str:
+    """The path of a CSV file of share prices and indexes, 1990 to 2022 (Yahoo Finance, in matplotlib's sample data)."""
+    return _sample_file("Stocks.csv")
+
+
 def glyph(letter: str = "G", samples: int = 200, noise: float = 0.0, seed: int = 0) -> Array:
     """Evenly spaced points around the longest outline of a letter of DejaVu Sans Bold, about 73 units high."""
     from matplotlib.font_manager import FontProperties

@@ -158,7 +158,7 @@ def test_too_few_distinct_x(fit):
 
 
 def test_import_is_light():
-    code = "import sys, splinelab; print(*{'torch', 'ipywidgets', 'matplotlib'} & set(sys.modules))"
+    code = "import sys, splinelab; print(*{'torch', 'ipywidgets', 'matplotlib', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

@@ -5,8 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
 
-from ..inputs import Array
+from ..inputs import Array, Names, as_floats
+from ..inputs.positions import Features
 from ..solvers import Certified
 from .scaling import Scaling
 
@@ -34,6 +37,7 @@ class Outcome:
     gap: float
     iterations: int
     method: str
+    names: Names = Names()  # of the columns that the samples came from
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,7 +46,7 @@ class Solution(Outcome):
     scaling: Scaling
 
     @classmethod
-    def of(cls, lam: Lam, state: Certified, scaling: Scaling) -> "Solution":
+    def of(cls, lam: Lam, state: Certified, scaling: Scaling, names: Names) -> "Solution":
         return cls(
             lam=lam,
             objective=scaling.objective(state.objective),
@@ -50,6 +54,7 @@ class Solution(Outcome):
             gap=state.gap,
             iterations=state.iteration,
             method=state.method,
+            names=names,
             state=state,
             scaling=scaling,
         )
@@ -103,6 +108,17 @@ class Result:
         return self.solution.method
 
     @property
+    def names(self) -> Names:
+        """What the caller's table calls the inputs and the output."""
+        return self.solution.names
+
+    def predict(self, x: ArrayLike) -> Array:
+        """The same as calling the fit, under scikit-learn's name. Classifiers give labels instead."""
+        if not callable(self):
+            raise NotImplementedError(f"{type(self).__name__} must define __call__ before it can predict")
+        return self(x)
+
+    @property
     def complexity(self) -> str:
         """How much the fit is made of, in words: "3 knots"."""
         raise NotImplementedError
@@ -150,13 +166,20 @@ class Fit(Result):
 class PlainFit(Fit):
     """The fit of a model that has no result type of its own."""
 
-    sites: Array
+    sites: Features
     y: Array
 
     @property
     def jumps(self) -> Array:
         """Lc, with a 0 for each row of L that the fit does not use."""
         return self.solution.jumps
+
+    def predict(self, H: ArrayLike) -> Array:
+        """Hc, for the rows of H that new samples would have. The model knows nothing else about them."""
+        rows = H if sparse.issparse(H) else as_floats("H", self.names.in_order("H", H))
+        if np.shape(rows)[-1:] != (len(self.coefficients),):
+            raise ValueError(f"H must have {len(self.coefficients)} columns, as in training, got {np.shape(rows)}")
+        return rows @ self.coefficients
 
     @property
     def complexity(self) -> str:

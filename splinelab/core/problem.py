@@ -7,7 +7,9 @@ from typing import Generic, Self, TypeVar, Unpack, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..inputs import Array, as_floats, as_number, as_pair, as_weights
+from ..inputs import Array, Names, as_floats, as_number, as_pair, as_weights
+from ..inputs.positions import Features
+from ..inputs.tables import check_indexes
 from ..solvers import L1, Atoms, Blocks, Iterate, Leading, Matrix, Objective, Penalty, Solver
 from ..solvers.losses import Loss, Squared
 from ..solvers.operators import as_operator
@@ -46,6 +48,7 @@ class Problem(Generic[F]):
         weights: ArrayLike | None = None,
         free: ArrayLike | None = None,
         sites: ArrayLike | None = None,
+        names: Names | None = None,
         atoms: Atoms | None = None,
         jump_size: float | None = None,
         sweep: Array | None = None,
@@ -57,11 +60,14 @@ class Problem(Generic[F]):
         The penalty is L1 and the loss Squared, unless they are given. All the rest is optional:
         - `free` has columns that L maps to 0. Their best fit is taken out of y before solving.
         - `sites` says where each sample was taken, for plots and folds.
+        - `names` are those of the caller's columns, if H, `sites` and y no longer carry them.
         - `atoms` turns jumps back into coefficients, which the active-set method needs.
         - `jump_size` is how large an entry of Lc is expected to be when y has size 1. It sets ADMM's ρ, for one.
         - `sweep` lists the coefficients in an order that makes the matrices banded.
         - `methods` names the solvers, the default first, and `sparsifiers` maps each value of `sparsify` to one.
         """
+        check_indexes(H=H, sites=sites, y=y, weights=weights)
+        self.names = names or Names.of(x=H if hasattr(H, "columns") else sites, y=y)
         y = np.atleast_1d(as_floats("y", y))
         self.y = y[:, 0] if y.shape[1:] == (1,) else y
         self.H = as_operator("H", H)
@@ -74,7 +80,8 @@ class Problem(Generic[F]):
         self.sweep = sweep
         self.methods = methods or general_methods(self.y, self.L, self.penalty, self.loss)
         self.sparsifiers = sparsifiers or {}
-        self._sites = as_sites(sites, len(self.y))
+        self._where = Features(np.arange(len(self.y)) if sites is None else sites, "sites")
+        self._sites = as_sites(self._where.X, len(self.y))
         weights = as_weights(weights, len(self.y))
         if free is None:
             self.free = find_free(Objective(self.H, self.y, self.L, weights=weights / weights.mean()))
@@ -104,7 +111,7 @@ class Problem(Generic[F]):
 
     def wrap(self, solution: Solution) -> F:
         """The fit that callers get."""
-        return cast(F, PlainFit(solution=solution, sites=self.sites(), y=self.y))
+        return cast(F, PlainFit(solution=solution, sites=self._where, y=self.y))
 
     # Solving
 
@@ -139,7 +146,7 @@ class Problem(Generic[F]):
         objective, lam = self._scaled(fit.lam)
         Simplex().check(objective)
         (state,) = Simplex().run(objective, lam, self.warm_start(fit), after=fit.state)
-        return self.wrap(Solution.of(fit.lam, state, self.scaling))
+        return self.wrap(Solution.of(fit.lam, state, self.scaling, self.names))
 
     def plan(self, options: SolveOptions) -> Plan:
         """Choose the solvers, and refuse at once what they cannot do."""
@@ -166,7 +173,7 @@ class Problem(Generic[F]):
 
     def _solutions(self, plan: Plan, lam: Lam, start: Iterate | None, every: bool) -> Iterator[Solution]:
         for state in run_plan(plan, *self._scaled(lam), start, every):
-            yield Solution.of(lam, state, self.scaling)
+            yield Solution.of(lam, state, self.scaling, self.names)
 
     # Choosing λ
 

@@ -16,9 +16,11 @@ from .arrays import (
     unwrap,
     weighted_samples,
 )
+from .tables import Names
 
 __all__ = [
     "Array",
+    "Names",
     "as_count",
     "as_floats",
     "as_labels",

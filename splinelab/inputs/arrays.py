@@ -2,17 +2,20 @@
 
 import numbers
 from collections.abc import Collection, Sized
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from .tables import as_table, check_indexes, is_pandas, titled_columns
 
 Array = NDArray[Any]
 
 
 def unwrap(name: str, value: Any) -> Array:
     """An array of any dtype, from whatever NumPy or torch can convert."""
-    if np.ma.is_masked(value):
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; drop those samples first")
     if hasattr(value, "detach"):  # a torch tensor, which may be on a GPU or carry a gradient
         value = value.detach().cpu()
@@ -25,9 +28,23 @@ def unwrap(name: str, value: Any) -> Array:
 
 def as_floats(name: str, value: ArrayLike) -> Array:
     """A float64 copy of `value`, with every entry real and finite."""
+    table = as_table(value)
+    if table is None:
+        return _finite_floats(name, value)
+    with suppress(ValueError):
+        return _finite_floats(name, table)
+    # Column by column is slower, but its error says which one is at fault.
+    return np.column_stack([_finite_floats(title, column) for title, column in titled_columns(name, table)])
+
+
+def _finite_floats(name: str, value: ArrayLike) -> Array:
     array = unwrap(name, value)
     if array.dtype.kind not in "biufO":
         raise ValueError(f"{name} must hold real numbers, got dtype {array.dtype}")
+    if array.dtype.kind == "O":
+        import pandas as pd
+
+        array = np.where(pd.isna(array), np.nan, array)
     try:
         floats = array.astype(float)
     except (TypeError, ValueError) as error:
@@ -78,12 +95,21 @@ def as_weights(weights: ArrayLike | None, count: int) -> Array:
 
 def weighted_samples(weights: ArrayLike | None, **columns: Any) -> tuple[Any, ...]:
     """The weights, then the columns, without the samples of weight 0: those must not shape a grid or a mesh."""
+    check_indexes(**columns, weights=weights)
     if weights is None:
         return None, *columns.values()
-    arrays = {name: np.atleast_1d(unwrap(name, column)) for name, column in columns.items()}
+    arrays = {name: _as_rows(name, column) for name, column in columns.items()}
     check_lengths(**arrays)
     factors = as_weights(weights, len(next(iter(arrays.values()))))
     return factors[factors > 0], *(array[factors > 0] for array in arrays.values())
+
+
+def _as_rows(name: str, value: Any) -> Any:
+    """Something from which a mask picks rows. What pandas holds stays there, with its names, zone and categories."""
+    if is_pandas(value, "Series", "Index") or is_pandas(getattr(value, "dtype", None), "CategoricalDtype"):
+        return value
+    table = as_table(value)
+    return np.atleast_1d(unwrap(name, value)) if table is None else table
 
 
 def as_number(name: str, value: ArrayLike, *, positive: bool = False) -> float:
@@ -123,14 +149,33 @@ def check_lengths(**arrays: Sized) -> None:
         raise ValueError(f"{' and '.join(arrays)} must have the same length, got {got}")
 
 
-def as_labels(name: str, value: ArrayLike) -> tuple[Array, Array]:
-    """The distinct labels in sorted order, and each sample's index among them."""
+def as_labels(name: str, value: Any) -> tuple[Array, Array]:
+    """The distinct labels, sorted or in an ordered Categorical's order, and each sample's index among them."""
+    if is_pandas(value, "DataFrame") and value.shape[1] == 1:
+        value = value.iloc[:, 0]
     array = unwrap(name, value)
-    if array.dtype.kind == "O" and all(isinstance(label, str) for label in array.flat):
-        array = array.astype(str)
-    if array.dtype.kind in "US":
-        as_vector(name, np.zeros(array.shape))
-    else:  # numbers must be finite, and a missing text label arrives here as NaN or None
-        numbers = as_vector(name, array)
-        array = numbers if array.dtype.kind == "O" else array
-    return np.unique(array.ravel(), return_inverse=True)
+    as_vector(name, np.zeros(array.shape))
+    array = array.ravel()
+    if array.dtype.kind in "OT":
+        array = _plain_labels(name, array.astype(object))
+    if array.dtype.kind not in "US":
+        as_floats(name, array)
+    if not getattr(getattr(value, "dtype", None), "ordered", False):
+        return np.unique(array, return_inverse=True)
+    ranks = getattr(value, "array", value).codes
+    _, first, indices = np.unique(ranks, return_index=True, return_inverse=True)
+    return array[first], indices
+
+
+def _plain_labels(name: str, labels: Array) -> Array:
+    """Numbers or text, from Python objects. Anything else, such as an interval of pd.cut, is known by its text."""
+    import pandas as pd
+
+    missing = np.flatnonzero(pd.isna(labels))
+    if len(missing):
+        raise ValueError(f"{name} must have no missing label, but has one at index {missing[0]}; drop those samples")
+    if all(isinstance(label, numbers.Real | np.bool_) for label in labels):
+        return np.array(labels.tolist())
+    if len({isinstance(label, str) for label in labels}) > 1:
+        raise ValueError(f"{name} mixes text with other labels; make them all text, or all numbers")
+    return labels.astype(str)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..core import Lam, Problem
 from ..core.problem import F
 from ..inputs import as_number
+from ..plots.labels import relabel
 from ..solvers import Blocks
 from ._controls import lam_pair, log_slider
 from ._engine import Lab
@@ -12,7 +13,14 @@ from ._screen import Screen
 from ._status import describe
 
 
-def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = False) -> Lab[F]:
+def explore(
+    problem: Problem[F],
+    lam: Lam | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
+) -> Lab[F]:
     """A slider for each λ of the problem, over the plot of its fit. The model can be one of your own."""
     if not isinstance(problem, Problem):
         raise ValueError(f"problem must be a Problem, such as sl.GTVProblem(x, y), got {type(problem).__name__}")
@@ -31,6 +39,7 @@ def explore(problem: Problem[F], lam: Lam | None = None, *, blocking: bool = Fal
     def draw(fit: F) -> str:
         ax.clear()
         fit.plot(ax).set(title="", **limits)
+        relabel(ax, xlabel, ylabel)
         screen.invalidate()
         return describe(fit)
 

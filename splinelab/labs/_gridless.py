@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..models import BrokenLineFit, LipschitzProblem, TV2Problem
 from ..plots.curves import spline_curve
+from ..plots.labels import label_graph, relabel
 from ..plots.style import GREEN
 from ._controls import Slider, log_slider, rounded
 from ._engine import Lab
@@ -23,11 +24,14 @@ def _lab(
     first: BrokenLineFit,
     controls: dict[str, Slider],
     steps: Callable[..., Iterator[BrokenLineFit]],
+    labels: tuple[str | None, str | None],
     blocking: bool,
 ) -> Lab[BrokenLineFit]:
     screen = Screen(1)
     joined = screen.line(screen.axes[0], "--", color=GREEN, linewidth=1.5, label="fitted values, joined")
     panel = SplinePanel(screen, screen.axes[0], first)
+    label_graph(screen.axes[0], first.axis, first.names)
+    relabel(screen.axes[0], *labels)
 
     def draw(fit: BrokenLineFit) -> str:
         panel.draw(fit)
@@ -38,7 +42,13 @@ def _lab(
 
 
 def tv2(
-    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[BrokenLineFit]:
     """fit_tv2, with a limit on the slope that starts too high to matter."""
     x, y = own_data(x, y) or datasets.bent_line(outliers=2)[:2]
@@ -55,13 +65,23 @@ def tv2(
     def steps(previous: BrokenLineFit | None, lam: float, max_slope: float) -> Iterator[BrokenLineFit]:
         return limited(max_slope).steps(lam, previous)
 
-    return _lab("tv2", loosest, controls, steps, blocking)
+    return _lab("tv2", loosest, controls, steps, (xlabel, ylabel), blocking)
 
 
 def lipschitz(
-    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[BrokenLineFit]:
     """fit_lipschitz under one slider."""
     problem = LipschitzProblem(*(own_data(x, y) or datasets.bent_line(outliers=2)[:2]))
     controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
-    return _lab("lipschitz", problem.solve(0), controls, lambda previous, lam: problem.steps(lam, previous), blocking)
+
+    def steps(previous: BrokenLineFit | None, lam: float) -> Iterator[BrokenLineFit]:
+        return problem.steps(lam, previous)
+
+    return _lab("lipschitz", problem.solve(0), controls, steps, (xlabel, ylabel), blocking)

@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .. import datasets
-from ..inputs import Array, as_matrix, as_vector
+from ..inputs import Array, Names
 from ..inputs.positions import Axis
 from ..models import LassoProblem, LinearFit, RidgeProblem
-from ..plots.curves import label_dates, plot_path, plot_samples
+from ..plots.curves import plot_path, plot_samples
+from ..plots.labels import as_text, label_graph, relabel
 from ..plots.style import BLUE, GREY, ORANGE, padded
 from ._controls import log_slider, rounded, slider
 from ._engine import Lab
@@ -46,20 +47,21 @@ def _as_curves(
     features = datasets.cosines(offsets / span)
     ridge = RidgeProblem(features, y)
     grid = np.linspace(0, 1, 300)
-    view = View(features=datasets.cosines(grid), abscissa=axis.positions(span * grid), styles=("--", "-"))
-    ax.set(xlim=view.abscissa[[0, -1]], xlabel="x", ylabel="y")
-    plot_samples(ax, axis.positions(offsets), ridge.y)
-    if axis.dated:
-        label_dates(ax)
+    view = View(features=datasets.cosines(grid), abscissa=axis.drawn(span * grid), styles=("--", "-"))
+    ax.set_xlim(*view.abscissa[[0, -1]])
+    plot_samples(ax, axis.drawn(offsets), ridge.y)
+    label_graph(ax, axis, Names.of(X=x, y=y))
     return ridge, LassoProblem(features, y), view
 
 
 def _as_scatter(ax: Axes, X: ArrayLike, y: ArrayLike) -> tuple[RidgeProblem, LassoProblem, View]:
     """For several inputs: the fitted values against the observed ones."""
-    view = View(features=as_matrix("X", X), abscissa=as_vector("y", y), styles=("o", "x"))
+    ridge = RidgeProblem(X, y)
+    view = View(features=ridge.features.restore(ridge.X), abscissa=ridge.y, styles=("o", "x"))
     ax.axline((view.abscissa[0], view.abscissa[0]), slope=1, color=GREY, linewidth=0.8)
-    ax.set(xlim=padded(view.abscissa), xlabel="observed y", ylabel="fitted y")
-    return RidgeProblem(view.features, y), LassoProblem(view.features, y), view
+    output = as_text(ridge.names.output_text or "y")
+    ax.set(xlim=padded(view.abscissa), xlabel=f"observed {output}", ylabel=f"fitted {output}")
+    return ridge, LassoProblem(X, y), view
 
 
 def _set_up(ax: Axes, data: tuple[ArrayLike, ArrayLike] | None) -> tuple[RidgeProblem, LassoProblem, View]:
@@ -73,12 +75,19 @@ def _set_up(ax: Axes, data: tuple[ArrayLike, ArrayLike] | None) -> tuple[RidgePr
 
 
 def ridge_lasso(
-    X: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[Pair]:
     """Both fits and both paths under one λ. A one-dimensional X is expanded into 16 cosines over its range."""
     screen = Screen(1.5, 1, 1)
     ax = screen.axes[0]
     ridge, lasso, view = _set_up(ax, own_data(X, y, ("X", "y")))
+    relabel(ax, xlabel, ylabel)
     ax.set_ylim(padded(ridge.y, 0.3))
 
     # The slider must span both paths, and ridge's λ has other units than LASSO's: those of a feature's variance.
@@ -117,7 +126,13 @@ def _ellipses(hessian: Array, radii: Array) -> Array:
 
 
 def gradient_descent(
-    X: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[LinearFit]:
     """Sixty passes of gradient descent on ridge, drawn over the first two coefficients."""
     X, y = own_data(X, y, ("X", "y")) or datasets.correlated_pair()[:2]
@@ -139,6 +154,8 @@ def gradient_descent(
     reach = 0.9 * (np.abs(free[:2]).max() or 1.0)
     plane.set(xlim=free[0] / 2 + reach * np.array([-1.4, 1.4]), ylim=free[1] / 2 + reach * np.array([-1, 1]))
     plane.set(xlabel="w₁", ylabel="w₂", aspect="equal")
+    relabel(plane, *[f"weight of {name}" for name in problem.names.input_texts[:2]])
+    relabel(plane, xlabel, ylabel)
     contours = screen.line(plane, color=GREY, linewidth=0.6, label="contours")
     path = screen.line(plane, ".-", color=BLUE, linewidth=1, label="descent")
     target = screen.line(plane, "*", color=ORANGE, markersize=12, label="minimum")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def as_signs(labels: ArrayLike) -> tuple[Array, Array]:
-    """The two classes in sorted order, and y: −1 for the first class and +1 for the second."""
+    """The two classes in their order, and y: −1 for the first class and +1 for the second."""
     classes, indices = as_labels("y", labels)
     if len(classes) != 2:
         raise ValueError(f"y must hold exactly 2 different labels, got {len(classes)}")

@@ -17,7 +17,7 @@ from scipy import sparse
 from ..core import Problem, Solution, SolveOptions
 from ..core.options import TO_PREDICT
 from ..core.ranges import spline_range
-from ..inputs import Array, as_number, as_vector, as_weights, check_lengths, weighted_samples
+from ..inputs import Array, Names, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
 from ..solvers import L1, Penalty
 from ..solvers.lines.broken_line import BrokenLine
@@ -64,6 +64,7 @@ class GridlessProblem(Problem["BrokenLineFit"]):
     finest = 3000  # pieces. A λ that resolves more than this many is too small to be worth a slider's room
 
     def __init__(self, x: ArrayLike, y: ArrayLike, *, weights: ArrayLike | None = None) -> None:
+        self.names = Names.of(weights, x=x, y=y)
         weights, x, y = weighted_samples(weights, x=x, y=y)
         self.axis = Axis(x)
         self.x = as_vector("x", self.axis.offsets(x))
@@ -85,6 +86,7 @@ class GridlessProblem(Problem["BrokenLineFit"]):
             free=free,
             penalty=penalty,
             sites=self.x,
+            names=self.names,
             methods={"exact": self.solver},
         )
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..core import Fit, Problem, Solution, SolveOptions
 from ..core.ranges import lasso_range, ridge_range
-from ..inputs import Array, as_vector, as_weights, check_lengths
+from ..inputs import Array, Names, as_vector, as_weights, check_lengths
 from ..inputs.positions import Features
 from ..solvers import L1, ActiveSet, GradientDescent, Leading, Penalty, Ridge, Solver, SquaredNorm
 from ..solvers.gradient import curvature
@@ -21,6 +21,7 @@ from ..spaces.affine import Affine
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from pandas import Series
 
 
 class LinearProblem(Problem["LinearFit"]):
@@ -29,6 +30,7 @@ class LinearProblem(Problem["LinearFit"]):
     def __init__(
         self, X: ArrayLike, y: ArrayLike, intercept: bool, weights: ArrayLike | None, penalty: Penalty, exact: Solver
     ) -> None:
+        names = Names.of(weights, X=X, y=y)
         self.features = Features(X)
         self.X = self.features.X
         y = as_vector("y", y)
@@ -43,6 +45,7 @@ class LinearProblem(Problem["LinearFit"]):
             free=self.space.null_space,
             penalty=penalty,
             sites=self.X,
+            names=names,
             methods={"exact": exact, "gradient": GradientDescent(yardstick=exact)},
         )
 
@@ -84,6 +87,11 @@ class LinearFit(Fit):
 
     def __call__(self, X: ArrayLike) -> Array:
         return self.features(X) @ self.coef + self.intercept
+
+    @property
+    def named_coef(self) -> "Series":
+        """`coef`, under the names of X's columns."""
+        return self.names.series(self.coef)
 
     @property
     def complexity(self) -> str:

@@ -57,7 +57,7 @@ class Spline:
         return self.axis.positions(self.knot_offsets)
 
     def to_scipy(self) -> BSpline:
-        """The same function as a SciPy spline. For dates, its argument is the number of days since 1970."""
+        """The same function as a SciPy spline. It takes durations in days, and dates in days since 1970 (UTC)."""
         return BSpline(self.bspline.t + self.axis.shift, np.array(self.bspline.c), self.bspline.k)
 
     @property

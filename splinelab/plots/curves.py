@@ -4,18 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
 
-from ..inputs import Array
+from ..inputs import Array, Names
+from ..inputs.positions import Axis
+from .labels import as_text, input_name, label_graph, label_plane, label_ruler
 from .protocols import ClosedCurve, FittedValues, Graph, KernelSum, LinearModel, SplineGraph, SplineSum
 from .style import BLUE, GREEN, GREY, ORANGE, padded, panels
+
+MOST_NAMES = 40  # more than these cannot be read along an axis
 
 
 def plot_coefficients(fit: LinearModel, ax: Axes | None = None) -> Axes:
     ax = ax or panels()
-    ax.bar(np.arange(1, len(fit.coef) + 1), fit.coef, color=BLUE)
+    places = np.arange(1, len(fit.coef) + 1)
+    ax.bar(places, fit.coef, color=BLUE)
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.locator_params("x", integer=True)
+    names = np.array([as_text(name) for name in fit.names.input_texts])
+    named = np.flatnonzero(fit.coef) if len(names) > MOST_NAMES else places - 1
+    if len(names) and len(named) <= MOST_NAMES:
+        ax.set_xticks(places[named], names[named], rotation=45, ha="right", rotation_mode="anchor")
+    else:
+        ax.locator_params("x", integer=True)
     ax.set(xlabel="feature", ylabel="coefficient", title=f"λ = {fit.lam:.3g}")
     return ax
 
@@ -46,7 +55,11 @@ def _drawing_offsets(spline: SplineGraph) -> Array:
 
 def spline_curve(spline: SplineGraph) -> tuple[Array, Array]:
     offsets = _drawing_offsets(spline)
-    return spline.axis.positions(offsets), spline.at_offsets(offsets)
+    return spline.axis.drawn(offsets), spline.at_offsets(offsets)
+
+
+def spline_knots(spline: SplineGraph) -> tuple[Array, Array]:
+    return spline.axis.drawn(spline.knot_offsets), spline.at_offsets(spline.knot_offsets)
 
 
 def plot_samples(ax: Axes, x: Array, y: Array) -> None:
@@ -58,8 +71,6 @@ def frame_samples(ax: Axes, x: Array, y: Array, dots: bool = True) -> Axes:
     ax.plot(x[:1], y[:1], alpha=0)  # tells matplotlib whether x holds dates
     if dots:
         plot_samples(ax, x, y)
-    if x.dtype.kind == "M":
-        label_dates(ax)
     ax.set(xlim=(x.min(), x.max()) if x.min() < x.max() else None, ylim=padded(y, 0.25), xlabel="x", ylabel="y")
     return ax
 
@@ -67,34 +78,34 @@ def frame_samples(ax: Axes, x: Array, y: Array, dots: bool = True) -> Axes:
 def plot_fitted(fit: FittedValues, ax: Axes | None = None) -> Axes:
     """The samples and the model's values for them: along their sites if those are numbers, else in their order."""
     ax = ax or panels()
-    along_sites = fit.sites.shape[1] == 1
-    x = fit.sites[:, 0] if along_sites else np.arange(len(fit.y))
+    along_sites = fit.sites.X.shape[1] == 1
+    axis = fit.sites.axis(0) if along_sites else Axis([0])
+    x = axis.drawn(fit.sites.X[:, 0]) if along_sites else np.arange(len(fit.y))
     order = np.argsort(x)
     plot_samples(ax, x, fit.y)
     ax.plot(x[order], fit.fitted[order], "-" if along_sites else "_", color=BLUE, linewidth=2, label="fit")
-    ax.set(xlabel="x" if along_sites else "sample", ylabel="y", title=fit.title)
+    label_ruler(ax.xaxis, input_name(fit.sites.names) if along_sites else "sample", axis)
+    label_ruler(ax.yaxis, fit.names.output_text or "y")
+    ax.set_title(fit.title)
     return ax
 
 
 def plot_spline(fit: SplineGraph, ax: Axes | None = None) -> Axes:
-    ax = _frame(ax, fit, getattr(fit, "title", fit.complexity))  # one component of a fit has no λ to show
+    # One component of a fit has no λ to show, and is not the output.
+    ax = _frame(ax, fit, getattr(fit, "title", fit.complexity), getattr(fit, "names", fit.axis.names))
     ax.plot(*spline_curve(fit), color=BLUE, linewidth=2, label="fit")
-    ax.plot(fit.knots, fit.at_offsets(fit.knot_offsets), "D", color=ORANGE, markersize=5, label="knots")
+    size = float(np.clip(30 / np.sqrt(len(fit.knot_offsets) or 1), 2, 5))  # many large marks would hide the curve
+    ax.plot(*spline_knots(fit), "D", color=ORANGE, markersize=size, label="knots")
     return ax
 
 
-def label_dates(ax: Axes) -> None:
-    ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
-
-
-def _frame(ax: Axes | None, graph: Graph, title: str) -> Axes:
+def _frame(ax: Axes | None, graph: Graph, title: str, names: Names) -> Axes:
     """Axes with the samples, a title and labels."""
     ax = ax or panels()
     if graph.samples is not None:
-        plot_samples(ax, graph.axis.positions(graph.samples[0]), graph.samples[1])
-    ax.set(xlabel="x", ylabel="y", title=title)
-    if graph.axis.dated:
-        label_dates(ax)
+        plot_samples(ax, graph.axis.drawn(graph.samples[0]), graph.samples[1])
+    label_graph(ax, graph.axis, names)
+    ax.set_title(title)
     return ax
 
 
@@ -102,11 +113,11 @@ def component_curves(fit: SplineSum) -> tuple[Array, Array, Array]:
     """Points x that include both components' knots, and the two components there."""
     first, second = fit.components
     offsets = np.union1d(_drawing_offsets(first), _drawing_offsets(second))
-    return first.axis.positions(offsets), first.at_offsets(offsets), second.at_offsets(offsets)
+    return first.axis.drawn(offsets), first.at_offsets(offsets), second.at_offsets(offsets)
 
 
 def plot_components(fit: SplineSum, ax: Axes | None = None) -> Axes:
-    ax = _frame(ax, fit.components[0], fit.title)
+    ax = _frame(ax, fit.components[0], fit.title, fit.names)
     x, first, second = component_curves(fit)
     ax.plot(x, first + second, color=BLUE, linewidth=2, label="s₁ + s₂")
     ax.plot(x, first, "--", color=ORANGE, label="s₁")
@@ -117,11 +128,11 @@ def plot_components(fit: SplineSum, ax: Axes | None = None) -> Axes:
 
 def plot_kernels(fit: KernelSum, ax: Axes | None = None) -> Axes:
     """A multikernel fit, with each of its terms in a thin line."""
-    ax = _frame(ax, fit, fit.title)
+    ax = _frame(ax, fit, fit.title, fit.names)
     offsets = np.linspace(0, fit.samples[0].max(), 1500)
-    ax.plot(fit.axis.positions(offsets), fit.at_offsets(offsets), color=BLUE, linewidth=2, label="fit")
+    ax.plot(fit.axis.drawn(offsets), fit.at_offsets(offsets), color=BLUE, linewidth=2, label="fit")
     for term in (fit.kernels(offsets) * fit.coef).T:
-        ax.plot(fit.axis.positions(offsets), term + fit.intercept, color=ORANGE, linewidth=0.6, zorder=1)
+        ax.plot(fit.axis.drawn(offsets), term + fit.intercept, color=ORANGE, linewidth=0.6, zorder=1)
     return ax
 
 
@@ -137,5 +148,6 @@ def plot_closed_curve(fit: ClosedCurve, ax: Axes | None = None) -> Axes:
     ax.plot(*closed_curve(fit), color=BLUE)
     for part, marker, colour in zip(fit.components, "Do", (ORANGE, GREEN)):
         ax.plot(*fit(part.knots).T, marker, color=colour, markersize=5, label=f"order {part.bspline.k + 1}")
-    ax.set(xlabel="x₁", ylabel="x₂", aspect="equal", title=fit.title)
+    label_plane(ax, fit.names)
+    ax.set(aspect="equal", title=fit.title)
     return ax

@@ -10,13 +10,15 @@ from matplotlib.colors import LinearSegmentedColormap
 from ..inputs import Array
 from ..inputs.pictures import to_pil
 from ..inputs.positions import Features
-from .curves import label_dates, plot_samples
+from .curves import plot_samples
+from .labels import as_text, label_graph, label_plane
 from .protocols import LearntSpline, Sampled
 from .style import BLUE, ORANGE, padded, panels
 
 if TYPE_CHECKING:
     from torch.nn import Module
 
+MAP_PIXELS = 200  # to a side: with smoothing, finer maps look no different
 SIDES = LinearSegmentedColormap.from_list("sides", ["#8fc1e3", "white", "#f2b48a"])
 BANDS: dict[str, Any] = {"cmap": SIDES.resampled(4), "vmin": -2, "vmax": 2}  # colour changes at the scores −1, 0 and 1
 
@@ -29,13 +31,19 @@ def window(points: Array, pixels: int) -> tuple[Array, dict[str, Any]]:
     return np.stack(np.meshgrid(*ticks), axis=-1), {**looks, "interpolation": "bilinear", "interpolation_stage": "data"}
 
 
+def feature_window(features: Features, pixels: int) -> tuple[Array, dict[str, Any]]:
+    """The same for two features, which may be times. The grid comes row after row, written as a fit takes it."""
+    grid, _ = window(features.X, pixels)
+    _, looks = window(features.drawn(features.X), pixels)
+    return features.restore(grid.reshape(-1, 2)), looks
+
+
 def plot_classes(points: Array, second: Array, ax: Axes | None = None, names: Iterable[object] = (0, 1)) -> Axes:
     """Blue dots for the first class and orange triangles for the second."""
     ax = ax or panels()
     size = float(np.clip(50 / np.sqrt(len(points)), 1.5, 5))
     for side, marker, colour, name in zip((0, 1), "o^", (BLUE, ORANGE), names):
-        label = str(name).replace("$", r"\$")  # a label is text, not a formula
-        ax.plot(*points[second == side].T, marker, color=colour, markersize=size, label=f" {label}")
+        ax.plot(*points[second == side].T, marker, color=colour, markersize=size, label=f" {as_text(name)}")
     ax.set(xlabel="x₁", ylabel="x₂")
     return ax
 
@@ -53,22 +61,23 @@ def plot_model(
         raise ValueError("plot needs a fit with 1 or 2 input columns, and at most 2 classes")
     ax = ax or panels(height=3.6)
     if X.shape[1] == 1:
-        grid = features.restore(np.linspace(X.min(), X.max(), 600))
-        plot_samples(ax, features.restore(X[:, 0]), y if classes is None else 2 * y - 1)
-        ax.plot(grid, score(grid), color=BLUE, linewidth=2, label="fit")
-        ax.set(xlabel="x", ylabel="y" if classes is None else "score")
-        if grid.dtype.kind == "M":
-            label_dates(ax)
-    elif classes is None:
-        grid, looks = window(X, 200)
-        ax.figure.colorbar(ax.imshow(score(grid), **looks), ax=ax, label="fit")
-        ax.set(xlabel="x₁", ylabel="x₂")
+        axis = features.axis(0)
+        grid = np.linspace(X.min(), X.max(), 600)
+        plot_samples(ax, axis.drawn(X[:, 0]), y if classes is None else 2 * y - 1)
+        ax.plot(axis.drawn(grid), score(features.restore(grid)), color=BLUE, linewidth=2, label="fit")
+        label_graph(ax, axis, fit.names)
+        if classes is not None:
+            ax.set_ylabel("score")
     else:
-        grid, looks = window(X, 200)
-        scores = score(grid)
-        ax.imshow(scores, **looks, **BANDS)
-        ax.contour(*np.moveaxis(grid, -1, 0), scores, [0], colors="black", linewidths=1)
-        plot_classes(X, y, ax, classes)
+        grid, looks = feature_window(features, MAP_PIXELS)
+        scores = score(grid).reshape(MAP_PIXELS, MAP_PIXELS)
+        if classes is None:
+            ax.figure.colorbar(ax.imshow(scores, **looks), ax=ax, label=as_text(fit.names.output_text or "fit"))
+        else:
+            ax.imshow(scores, **looks, **BANDS)
+            ax.contour(scores, [0], colors="black", linewidths=1, extent=looks["extent"], origin="lower")
+            plot_classes(features.drawn(X), y, ax, classes)
+        label_plane(ax, fit.names, axes=features.axes)
     ax.set_title(fit.title)
     return ax
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from scipy.interpolate import BSpline
 
-from ..inputs import Array
-from ..inputs.positions import Axis
+from ..inputs import Array, Names
+from ..inputs.positions import Axis, Features
 from ..spaces import Mesh
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class Titled(Protocol):
     @property
     def title(self) -> str: ...
+    @property
+    def names(self) -> Names: ...
 
 
 class Sampled(Titled, Protocol):
@@ -26,14 +28,14 @@ class Sampled(Titled, Protocol):
 
 class FittedValues(Titled, Protocol):
     @property
-    def sites(self) -> Array: ...
+    def sites(self) -> Features: ...
     @property
     def y(self) -> Array: ...
     @property
     def fitted(self) -> Array: ...
 
 
-class LinearModel(Protocol):
+class LinearModel(Titled, Protocol):
     @property
     def lam(self) -> float | tuple[float, ...]: ...
     @property

@@ -7,6 +7,7 @@ from mpl_toolkits.mplot3d.axes3d import Axes3D
 
 from ..inputs import Array
 from ..spaces import Mesh
+from .labels import label_plane, label_ruler
 from .protocols import Surface
 from .raster import TopView, facet_colours, typical_slope
 from .style import BLUE, GREY, ORANGE, panels, segments
@@ -56,6 +57,9 @@ def plot_surface(fit: Surface, ax: Axes | None = None) -> Axes:
     ax = plot_facets(fit.mesh, fit.coefficients, ax, points if fit.mesh.boundary == "free" else None)
     if ax.name != "3d" and len(points) <= 500:
         ax.plot(*points.T, ".", color="black", markersize=3)
+    label_plane(ax, fit.names)
+    if isinstance(ax, Axes3D):
+        label_ruler(ax.zaxis, fit.names.output_text or "")
     ax.set_title(fit.title)
     return ax
 
@@ -69,5 +73,6 @@ def plot_folds(fit: Surface, ax: Axes | None = None) -> Axes:
     ax = _plane_axes(ax)
     ax.plot(*fold_strokes(fit.folds[fit.jumps > 0]), color=BLUE, linewidth=0.8, label="valley")
     ax.plot(*fold_strokes(fit.folds[fit.jumps < 0]), color=ORANGE, linewidth=1.6, label="ridge")
+    label_plane(ax, fit.names)
     ax.set_title(fit.complexity)
     return ax
