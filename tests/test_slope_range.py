@@ -45,6 +45,9 @@ def test_from_the_start_and_after_wild_steps(limits):
         spline = nn.DeepSpline(1, slope_range=limits)
         train(spline, 9 * torch.sin(3 * X), kind(spline.parameters(), 0.5), 10)
         assert within(spline, limits)
+    huge = torch.linspace(-1e9, 1e9, 1000)
+    slopes = spline.slope_range.mirrored(huge)
+    assert torch.equal(slopes, slopes.clamp(*limits))
 
 
 def test_a_start_that_is_in_range_is_kept():

@@ -26,7 +26,8 @@ class SlopeRange(NamedTuple):
         if math.isfinite(period):  # between two mirrors, the images repeat
             free = free - period * ((free.detach() - (low + high) / 2) / period).round()
         free = torch.where(free < low, 2 * low - free, free)
-        return torch.where(free > high, 2 * high - free, free)
+        free = torch.where(free > high, 2 * high - free, free)
+        return free.clamp(low, high)  # against rounding, in numbers far larger than the period
 
     @property
     def steepest(self) -> float:

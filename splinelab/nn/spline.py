@@ -16,12 +16,12 @@ from typing import Self
 
 import numpy as np
 import torch
-from scipy.optimize import lsq_linear
 from torch import Tensor
 from torch.nn import functional
 
-from ..inputs import Array, as_count, as_number, check_choice
+from ..inputs import as_count, as_number, check_choice
 from .activation import BILLION, Crease, GridActivation, look_up
+from .pruning import prominent_nodes, refitted
 from .slope_range import UNLIMITED, Limits, SlopeRange, as_slope_range
 
 torch.fx.wrap("look_up")
@@ -238,12 +238,12 @@ class DeepSpline(GridActivation):
         values = self.values().double().cpu().numpy().copy()
         dropped = np.ones(values.shape, bool)
         for channel, row in enumerate(values):
-            kept = _prominent_nodes(row, height)
+            kept = prominent_nodes(row, height)
             dropped[channel, kept] = False
-            values[channel] = _refitted(row, kept, self.spacing, self.slope_range)
+            values[channel] = refitted(row, kept, self.spacing, self.slope_range)
         device = self.coefficients.device
-        refitted, slopes = self._pieces(torch.tensor(values, device=device), UNLIMITED)
-        return self._drop(torch.tensor(dropped[:, 1:-1], device=device), refitted[:, 0], slopes[:, 0], slopes.diff())
+        left, slopes = self._pieces(torch.tensor(values, device=device), UNLIMITED)
+        return self._drop(torch.tensor(dropped[:, 1:-1], device=device), left[:, 0], slopes[:, 0], slopes.diff())
 
     def get_extra_state(self) -> Tensor:
         """Format 1 records the grid. Format 2, for a limited spline, adds the limits, also in billionths."""
@@ -254,11 +254,9 @@ class DeepSpline(GridActivation):
     def _adopted(self, name: str, saved: Tensor, record: Tensor | None) -> Tensor:
         """What was saved with other limits, or with none, is rewritten in our form, if its slopes are in our range."""
         limits = torch.empty(0) if record is None else record[2:]
-        if (
-            limits.tolist() == self.get_extra_state()[2:].to(limits.dtype).tolist()
-            or saved.shape != self.coefficients.shape
-        ):
-            return saved  # torch itself reports a wrong shape
+        ours = self.get_extra_state()[2:].to(limits.dtype)
+        if limits.tolist() == ours.tolist() or saved.shape != self.coefficients.shape:  # torch reports a wrong shape
+            return saved
         theirs = as_slope_range([None if abs(end) == NO_LIMIT else end / BILLION for end in limits.tolist()] or None)
         values, slopes = self._pieces(saved.detach().double(), theirs)
         self._check_slopes(name, slopes, size=float(values.abs().max()) / self.extent)
@@ -273,29 +271,3 @@ class DeepSpline(GridActivation):
 def _summed(slope: Tensor, jumps: Tensor) -> Tensor:
     """The slope in each cell, from the first and the jumps."""
     return torch.cat([slope[:, None], jumps], dim=1).detach().double().cumsum(1)
-
-
-def _prominent_nodes(values: Array, height: float) -> Array:
-    """Remove the node that is nearest to the chord between its neighbours, until all are `height` or more off it."""
-    kept = np.arange(len(values))
-    while len(kept) > 2:
-        before = np.diff(kept)[:-1]
-        after = np.diff(kept)[1:]
-        chords = (after * values[kept[:-2]] + before * values[kept[2:]]) / (before + after)
-        offsets = np.abs(values[kept[1:-1]] - chords)
-        if offsets.min() >= height:
-            break
-        kept = np.delete(kept, offsets.argmin() + 1)
-    return kept
-
-
-def _refitted(values: Array, kept: Array, spacing: float, slope_range: SlopeRange) -> Array:
-    """At every node, the least-squares fit to `values` by a broken line that bends only at the nodes `kept`.
-
-    The unknowns are its first value and the slope of each piece, which multiplies a ramp across that piece.
-    """
-    nodes = np.arange(len(values))[:, None]
-    ramps = spacing * np.clip(nodes - kept[:-1], 0, np.diff(kept))
-    basis = np.hstack([np.ones_like(nodes), ramps])
-    bounds = np.transpose([UNLIMITED] + [slope_range] * ramps.shape[1])
-    return basis @ lsq_linear(basis, values, bounds, method="bvls").x
