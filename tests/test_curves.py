@@ -9,7 +9,8 @@ from scipy.interpolate import BSpline
 import splinelab as sl
 from splinelab import datasets
 from splinelab.models.curve import RowLengths
-from splinelab.solvers.curves.newton_equations import AugmentedEquations, NormalEquations
+from splinelab.solvers.curves.closed_parts import Parts
+from splinelab.solvers.interior.cones import cone_of, pairs
 from splinelab.spaces.periodic import PeriodicGrid
 
 
@@ -194,21 +195,17 @@ def test_hybrids_on_a_few_cells(orders, cells):
         assert fit.objective <= weighted_optimum(points, lams, orders, norm, cells, np.ones(40)) * (1 + 1e-6)
 
 
-@pytest.mark.parametrize("dtype", [float, complex])
-def test_both_kinds_of_newton_equations_give_the_same_step(dtype):
-    rng, grid = np.random.default_rng(0), PeriodicGrid(9, 3, period=20)
-    y, p, stretch = (rng.uniform(-0.7, 0.7, 2 * size).view(dtype)[:size] for size in (20, 9, 9))
-    A, t = grid.H(np.arange(20)), rng.uniform(0.1, 2, 9)
-    changes = []
-    for equations in (
-        NormalEquations(A.T.tocsr() @ A, A.T @ y, grid.L, np.arange(9)),
-        AugmentedEquations(A, y, grid.L, 0.1),
-    ):
-        equations.factorise(t, p, (1 - abs(p) ** 2) / 2)
-        changes.append(equations.solve(equations.residual_at_zero, p, stretch))
-    quick, careful = changes
-    assert np.allclose(quick[:3], careful[:3]) and np.allclose(careful.residual, y - A @ careful.dc)
-    assert np.allclose(grid.L.T @ (p + quick.dp), quick.residual)
+@pytest.mark.parametrize("norm", [1, 2])
+def test_both_kinds_of_equations_give_the_same_step(norm):
+    rng, problem = np.random.default_rng(0), sl.CurveProblem(datasets.glyph("S", 50), order=3, cells=9)
+    parts = Parts(problem.objective, problem.grids, shared=norm == 2)
+    c, p, force, stretch = (parts.pack(rng.uniform(-0.7, 0.7, (9, 2))).ravel() for _ in range(4))
+    d = cone_of(*pairs(np.abs(c) + 0.1, c, p, np.ones(len(p)))).stiffness
+    everywhere, prices = np.ones(parts.shape, bool), np.full(parts.copies, 0.1)
+    quick, careful = (parts.restricted(everywhere, prices, careful)[1] for careful in (False, True))
+    change = quick.solve(d, force, stretch)
+    assert np.allclose(change, careful.solve(d, force, stretch)) and np.allclose(quick.pull(c), careful.pull(c))
+    assert np.allclose(careful.gram(change.dc) + careful.Lt @ change.dp, force)
 
 
 @pytest.mark.parametrize("norm", [1, 2])

@@ -10,6 +10,7 @@ from splinelab.core import Problem
 from splinelab.solvers import Objective, interior_point
 from splinelab.solvers.algebra.augmented import AugmentedMatrix
 from splinelab.solvers.algebra.cholesky import NormalMatrix
+from splinelab.solvers.interior.cones import cone_of, pairs
 
 
 def own_model(kind, rng):
@@ -87,3 +88,21 @@ def test_least_squares_that_need_huge_coefficients_are_found_or_not_claimed(smal
     *_, last = interior_point(Objective(H, y, np.diff(np.eye(4), axis=0), jump_size=1.0), 0)
     assert last.bound <= 2 * (1 + 1e-6)
     assert not last.converged or last.objective == pytest.approx(2, rel=2e-6)
+
+
+def as_matrix(t, u):
+    return np.array([[t.real + u.real, u.imag], [u.imag, t.real - u.real]])
+
+
+def test_the_step_for_vectors_is_the_step_for_numbers_in_2_by_2_matrices():
+    rng = np.random.default_rng(0)
+    u, p, dp, trial_du, trial_dp = rng.uniform(-0.7, 0.7, (5, 2)).view(complex)
+    cone = cone_of(*pairs(np.abs(u) + 0.2, u, p, prices=np.ones(1)))
+    trial = np.array([[0.3], trial_du]), np.array([[0], -trial_dp])
+    aim = cone.aim(0.05, *trial)
+    dx, ds = cone.change(aim, dp, extension=cone.stiffness.inverse() * dp)
+    X, S, dX, dS, trial_dX, trial_dS = (as_matrix(*each[:, 0]) for each in (cone.x, cone.s, dx, ds, *trial))
+    expected = (0.05 * np.eye(2) - trial_dX @ trial_dS - X @ dS) @ np.linalg.inv(S)
+    assert np.allclose(X + dX, (expected + expected.T) / 2)
+    room = cone.room(dx, ds)
+    assert np.linalg.eigvalsh([X + room * dX, S + room * dS]).min() == pytest.approx(0, abs=1e-12)

@@ -5,7 +5,9 @@ Its non-zeros lie in the same places for every d. Those places are found once, a
 product, which lists the entries, and one factorisation.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 import cvxopt
 import numpy as np
@@ -20,7 +22,18 @@ MAX_DIAGONALS = 125
 # A band is stored in full, so one that is nearly all zeros, as from a single far-off entry, would waste memory.
 MAX_BAND_PER_ENTRY = 12
 # Rounding can cost the matrix its definiteness. Its diagonal is raised by the first of these fractions that mends it.
-LIFTS = (1e-15, 1e-12, 1e-9, 1e-6)
+# They are close together, because each also damps the directions that only a small λ decides.
+LIFTS = (1e-15, 1e-14, 1e-13, 1e-11, 1e-9, 1e-6)
+
+T = TypeVar("T")
+
+
+def with_lifted_diagonal(factorise: Callable[[float], T]) -> T:
+    """Try factorise(1 + lift), which must multiply the diagonal by that, and raise ArithmeticError if it fails."""
+    for lift in LIFTS:
+        with suppress(ArithmeticError):
+            return factorise(1 + lift)
+    raise ArithmeticError("the matrix is singular: the data do not determine the unpenalised functions")
 
 
 class Entries(NamedTuple):
@@ -116,40 +129,50 @@ def cholesky_for(rows: Array, columns: Array, size: int) -> BandedCholesky | Spa
     return SparseCholesky(rows, columns, size)
 
 
+def normal_terms(G: sparse.csr_array, L: sparse.csr_array, sweep: Array | None) -> tuple[Entries, Array]:
+    """The outer product of each row of L, and then G, in one list. With it comes the place where each starts."""
+    varying, starts = outer_products(L)
+    rows, columns, values = (np.concatenate(both) for both in zip(varying, lower_triangle(G), strict=True))
+    if sweep is not None:
+        rows, columns = _renumbered(rows, columns, sweep)
+    return Entries(rows=rows, columns=columns, values=values), starts
+
+
+class Combination:
+    """Σ_k factors[k]·(matrix k), for fixed matrices whose entries are listed one matrix after another."""
+
+    def __init__(self, terms: Entries, starts: Array, size: int) -> None:
+        self._cholesky = cholesky_for(terms.rows, terms.columns, size)
+        by_column = terms.values, self._cholesky.places, np.append(starts, len(terms.values))
+        self._entries = sparse.csc_array(by_column, shape=(self._cholesky.length, len(starts)))
+
+    def factorise(self, factors: Array) -> None:
+        def attempt(lifted: float) -> None:
+            entries = self._entries @ factors
+            entries[self._cholesky.diagonal] *= lifted
+            self._cholesky.factorise(entries)
+
+        with_lifted_diagonal(attempt)
+
+    def solve(self, b: Array) -> Array:
+        return self._cholesky.solve(b)
+
+
 class NormalMatrix:
     """G + Lᵀ·diag(d)·L. Its entry (i, j) is G[i, j] + Σ_e L[e, i]·L[e, j]·d[e], which is linear in d."""
 
     def __init__(self, G: sparse.csr_array, L: sparse.csr_array, sweep: Array | None = None) -> None:
         """`sweep` lists the unknowns in an order that keeps the band narrow, if their own order does not."""
         self._sweep = slice(None) if sweep is None else sweep
-        fixed = lower_triangle(G)
-        varying, starts = outer_products(L)
-        rows, columns, values = (np.concatenate(both) for both in zip(varying, fixed, strict=True))
-        if sweep is not None:
-            rows, columns = _renumbered(rows, columns, sweep)
-        self._cholesky = cholesky_for(rows, columns, G.shape[0])
-
-        # A column for each row of L, and a last one for G, so that the entries are this matrix times (d, 1).
-        shape = self._cholesky.length, L.shape[0] + 1
-        self._entries = sparse.csc_array((values, self._cholesky.places, np.append(starts, len(values))), shape)
+        self._matrix = Combination(*normal_terms(G, L, sweep), size=G.shape[0])
         self._factorised: Array | None = None
 
     def solve(self, d: Array, b: Array) -> Array:
         """The Cholesky factor is kept for as long as `d` is the same array."""
         if d is not self._factorised:
             self._factorised = None
-            self._factorise(d)
+            self._matrix.factorise(np.append(d, 1.0))
             self._factorised = d
         c = np.empty(b.shape)
-        c[self._sweep] = self._cholesky.solve(b[self._sweep])
+        c[self._sweep] = self._matrix.solve(b[self._sweep])
         return c
-
-    def _factorise(self, d: Array) -> None:
-        for lift in LIFTS:
-            entries = self._entries @ np.append(d, 1.0)
-            entries[self._cholesky.diagonal] *= 1 + lift
-            try:
-                return self._cholesky.factorise(entries)
-            except ArithmeticError:
-                continue
-        raise ArithmeticError("2HᵀH + LᵀDL is singular: the data do not determine the unpenalised functions")

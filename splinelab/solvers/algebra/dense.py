@@ -8,9 +8,7 @@ from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 
 from ...inputs import Array
-
-# Added to the diagonal, in relative terms, so that rounding cannot cost a matrix its definiteness. Tried in turn.
-LIFTS = 1e-15, 1e-13, 1e-10, 1e-7
+from .cholesky import with_lifted_diagonal
 
 
 def triangular(matrix: Array) -> Array:
@@ -22,14 +20,17 @@ def positive_solver(matrix: Array, diagonal: Array | float) -> Callable[[Array],
     """Solves with matrix + diag(diagonal), which must be positive definite but for rounding."""
     if not len(matrix):  # LAPACK refuses a system with no unknowns
         return np.copy
-    for lift in LIFTS:
-        lifted = matrix.copy()
-        np.fill_diagonal(lifted, matrix.diagonal() * (1 + lift) + diagonal)
+
+    def factorise(lifted: float) -> Array:
+        total = matrix.copy()
+        np.fill_diagonal(total, lifted * matrix.diagonal() + diagonal)
         # On the small systems of a Newton step, cho_factor and cho_solve spend most of their time on checks.
-        factor, failed = lapack.dpotrf(lifted.T, lower=True, overwrite_a=True, clean=False)
-        if not failed:
-            return partial(_solve_with_factor, factor)
-    raise np.linalg.LinAlgError("the matrix is not positive definite")
+        factor, failed = lapack.dpotrf(total.T, lower=True, overwrite_a=True, clean=False)
+        if failed:
+            raise ArithmeticError("the matrix is not positive definite")
+        return factor
+
+    return partial(_solve_with_factor, with_lifted_diagonal(factorise))
 
 
 def _solve_with_factor(factor: Array, b: Array) -> Array:

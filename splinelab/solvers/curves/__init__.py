@@ -3,7 +3,7 @@
 closed_knots.py       which nodes are knots?
 rounds.py             the best curve with knots at given nodes, and the forces on all the others
 closed_parts.py       the matrices of that problem
-sum_of_lengths.py     the interior-point method that solves it
-newton_equations.py   the linear equations of each of its steps
-block_matrix.py       and how their matrix is stored
+careful_equations.py  a slower way to solve with them, for when rounding defeats the quick one
+
+Each round is solved by the interior-point method of interior/newton.py, the same that serves the ℓ1 penalty.
 """

@@ -5,16 +5,19 @@ order. If not, there is a real part for each coordinate and order. Arrays have a
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
 from ...inputs import Array
+from ..algebra.cholesky import NormalMatrix
+from ..algebra.plane import PlaneMatrix
+from ..interior.equations import Equations, by_normal_equations
 from ..objective import Objective
 from ..operators import as_sparse
-from .newton_equations import AugmentedEquations, NewtonEquations, NormalEquations
+from .careful_equations import careful_equations
 
 
 class Grid(Protocol):
@@ -94,7 +97,7 @@ class Parts:
         """How hard a pull on c pulls on a jump at each node: the p with Lᵀp = pull. It is known up to a constant."""
         return np.array([grid.sum_back(row) for grid, row in zip(self.grids, pull)])
 
-    def restricted(self, candidates: Array, prices: Array, careful: bool) -> tuple[sparse.csr_array, NewtonEquations]:
+    def restricted(self, candidates: Array, prices: Array, careful: bool) -> tuple[sparse.csr_array, Equations]:
         """The B-splines with knots at the candidates, as the columns of B, and the problem in that basis.
 
         Each part's L is multiplied by its price, so that the problem has no λ.
@@ -108,10 +111,10 @@ class Parts:
             L = block_diagonal([grid.jumps_on(each) for grid, each in zip(self.grids, knots)], prices)
         if careful:
             A, y = self._least_squares
-            return B, AugmentedEquations(A @ B, y, L, force_unit=min(1.0, (prices / self.lam_units).min()))
+            return B, careful_equations(A @ B, y, L, force_unit=min(1.0, (prices / self.lam_units).min()))
         Bt = B.T.tocsr()
         G = self._G if candidates.all() else Bt @ self._G @ B
-        return B, NormalEquations(G, Bt @ self.b.ravel(), L, self._banded_order(knots))
+        return B, _quick_equations(G, Bt @ self.b.ravel(), L, self._banded_order(knots))
 
     @cached_property
     def _least_squares(self) -> tuple[sparse.csr_array, Array]:
@@ -122,13 +125,6 @@ class Parts:
             A = sparse.vstack([A, sparse.eye_array(1, A.shape[1])], format="csr")
             y = np.vstack([y, [0, 0]])
         return block_diagonal([A] * self.copies), self._flatten(y)
-
-    def unweighted(self, residual: Array) -> Array:
-        """y − Hc, from the residual of those least squares. It is 0 at a sample without weight."""
-        y = self.y * self._root
-        out_of_reach = y - self._Q @ (self._Q.T @ y)
-        weighted = out_of_reach + self._Q @ self.unpack(residual)[: self._Q.shape[1]]
-        return weighted / np.where(self._root > 0, self._root, 1.0)
 
     @cached_property
     def _Q(self) -> sparse.csr_array:
@@ -152,6 +148,17 @@ class Parts:
             coordinate = part // self.orders
             keys.append(coordinate + np.minimum(middles, 1 + 1e-9 - middles))  # 1e-9 settles ties for one side
         return np.argsort(np.concatenate(keys))
+
+
+def _quick_equations(G: sparse.csr_array, b: Array, L: sparse.csr_array, sweep: Array) -> Equations:
+    """For the misfit ½cᵀGc − bᵀc. A step then costs the same however many samples there are."""
+    matrix = PlaneMatrix(G, L, sweep) if np.iscomplexobj(b) else NormalMatrix(G, L, sweep)
+    if np.iscomplexobj(b):  # SciPy would otherwise convert these at every product
+        G = sparse.csr_array(G, dtype=complex, copy=True)
+        L = sparse.csr_array(L, dtype=complex, copy=True)
+    Lt = L.T
+    solve = partial(by_normal_equations, matrix.solve, L, Lt)
+    return Equations(L=L, Lt=Lt, pull=lambda c: b - G @ c, gram=lambda dc: G @ dc, solve=solve)
 
 
 def block_diagonal(matrices: Sequence[sparse.csr_array], factors: Array | None = None) -> sparse.csr_array:

@@ -10,11 +10,17 @@ import numpy as np
 from scipy import sparse
 
 from ...inputs import Array
+from ..interior.cones import bounds_in, cone_of, pairs
+from ..interior.equations import Equations
+from ..interior.newton import Point, first_point, newton_step, point_at
 from .closed_parts import Parts
-from .newton_equations import NewtonEquations
-from .sum_of_lengths import Point, minimise, start_at, start_smooth
 
-NO_KNOTS = 1e-6  # a penalty this far below that of the smooth start is as good as 0
+MAX_STEPS = 60  # 10 to 25 are usual
+WARM_UP = 6  # iterations of ADMM. They cost as much as one or two Newton steps, and save three
+SHARPER = 0.01  # a round that prunes is small and starts well, so it can afford this factor on its accuracy
+ROUNDING = 1e-14  # of the first Σt. The jumps are sums of steps that large, so a smaller gap means nothing
+RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
+NO_KNOTS = 1e-6  # a penalty this far below that of the first point is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
 
 
@@ -39,7 +45,7 @@ class RoundSolver:
     parts: Parts
     prices: Array  # the λ of each part
     accuracy: float
-    careful: bool  # which of the two NewtonEquations to use
+    careful: bool  # True for careful_equations.py, and False for the normal equations
 
     def solve(self, candidates: Array, before: Round | None = None, *, warm: bool = False) -> Round:
         """`warm` starts from the round before. That saves steps only if no candidate is new."""
@@ -47,12 +53,14 @@ class RoundSolver:
         nodes[~candidates.any(axis=1), 0] = True  # such a part is constant, as is the B-spline of any single knot
         B, equations = self.parts.restricted(nodes, self.prices, self.careful)
         if warm and before:
-            start = start_at(equations, *_backed_off(before, nodes))
+            start = _restart(equations, before, nodes)
             least_total = before.least_total
         else:
-            start = start_smooth(equations, self._guess_penalty())
-            least_total = NO_KNOTS * start.t.sum()
-        x, steps = minimise(equations, start, self.accuracy, least_total)
+            rows = np.count_nonzero(nodes)
+            start = first_point(equations, np.ones(rows), self._guess_penalty() / rows, WARM_UP)
+            least_total = NO_KNOTS * bounds_in(start.x).sum()
+        x, steps = _minimise(equations, start, SHARPER * self.accuracy if warm else self.accuracy, least_total)
+        t = bounds_in(x.x)
 
         residual, p = self._balanced(equations, B, x)
         summed = self.parts.sum_back(self.parts.pull_on_c(residual)) / self.prices[:, None]
@@ -60,9 +68,9 @@ class RoundSolver:
         return Round(
             candidates=candidates,
             c=(B @ x.c).reshape(nodes.shape),
-            jumps=_spread(equations.L @ x.c, nodes),
-            t=_spread(x.t, nodes),
-            typical_t=max(x.t.sum(), least_total) / len(x.t),
+            jumps=_spread(x.Lc, nodes),
+            t=_spread(t, nodes),
+            typical_t=max(t.sum(), least_total) / len(t),
             least_total=least_total,
             residual=residual,
             summed=summed,
@@ -75,27 +83,41 @@ class RoundSolver:
         everywhere = self.parts.b.size * (self.prices / self.parts.lam_units).min()
         return min(everywhere, self.parts.misfit_at_zero) or 1.0
 
-    def _balanced(self, equations: NewtonEquations, B: sparse.csr_array, x: Point) -> tuple[Array, Array]:
+    def _balanced(self, equations: Equations, B: sparse.csr_array, x: Point) -> tuple[Array, Array]:
         """y − Hc and p, after one more tiny Newton step, which makes the two balance exactly.
 
         At a small λ the rounding of c is a large part of y − Hc. So the step is applied to the residual, which has
         the digits for it, and not to c.
         """
-        no_stretch = np.zeros_like(x.p)
-        if self.careful:
-            change = equations.solve(x.residual, x.p, no_stretch)
-            return self.parts.unweighted(change.residual), x.p + change.dp
         residual = self.parts.y - self.parts.measure(B @ x.c)
         pull = B.T @ self.parts.pull_on_c(residual).ravel()
-        change = equations.solve(pull, x.p, no_stretch)
+        change = equations.solve(x.d, pull - equations.Lt @ x.p, np.zeros_like(x.p))
         return residual - self.parts.measure(B @ change.dc), x.p + change.dp
 
 
-def _backed_off(before: Round, nodes: Array) -> tuple[Array, Array]:
-    """t and p at these nodes, moved a little way inside the boundary."""
+def _restart(equations: Equations, before: Round, nodes: Array) -> Point:
+    """The last round's t and p, moved a little way inside the boundary, and the c that goes with them."""
     t = before.t[nodes] + BACK_OFF * before.typical_t
     p = before.forces[nodes]
-    return t, p * (1 - BACK_OFF) / np.maximum(np.abs(p), 1)
+    p *= (1 - BACK_OFF) / np.maximum(np.abs(p), 1)
+    x, s = pairs(t, t * p, p, prices=np.ones(len(t)))
+    force = equations.pull(np.zeros_like(p)) - equations.Lt @ p
+    d = cone_of(x, s).stiffness
+    return point_at(equations, equations.solve(d, force, t * p).dc, p, x, s, d)
+
+
+def _minimise(equations: Equations, point: Point, accuracy: float, least_total: float) -> tuple[Point, int]:
+    """Go on until the gap is below accuracy·max(Σt, least_total). Return that point and the step count."""
+    noise = ROUNDING * bounds_in(point.x).sum()
+    for steps in range(1, MAX_STEPS + 1):
+        try:
+            point, _ = newton_step(equations, point)
+        except ArithmeticError:  # rounding leaves no step to take
+            return point, steps
+        total = max(bounds_in(point.x).sum(), least_total)
+        if point.gap < max(accuracy * total, noise) or total > RUNAWAY * least_total:
+            return point, steps
+    return point, MAX_STEPS
 
 
 def _anchor(sums: Array, known_p: Array, candidates: Array, before: Round | None) -> tuple[Array, Array]:

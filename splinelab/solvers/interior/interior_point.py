@@ -1,7 +1,7 @@
 """The interior-point method, for Σ weights·(Hc − y)² + λ‖Lc‖₁ with any H and L.
 
 It replaces the corner of each |·| by a smooth bend, and sharpens the bends a little with each Newton step:
-central_path.py has the equations. Ten or twenty steps are enough at any size, and each is one sparse factorisation.
+newton.py has the equations. Ten or twenty steps are enough at any size, and each is one sparse factorisation.
 """
 
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from ..iterate import Certified, Iterate
 from ..objective import Objective, norm
 from ..operators import as_sparse
 from ..penalties import L1, SquaredNorm, blocks_of
-from .central_path import CentralPath, Point
+from .central_path import CentralPath
+from .newton import Point
 
 RESTART_GAP = 1e-4  # a point at this gap is still far enough from the limits to head for a nearby problem's optimum
 SMALLEST_GAP = 1e-14  # rounding leaves nothing to gain below this

@@ -1,4 +1,4 @@
-"""The step that all our interior-point methods take. Each supplies its own linear system.
+"""Where a step of the interior-point method aims, and how far it goes.
 
 An inequality has a slack and a multiplier. Both must be positive, and at the optimum their product is 0. Call them x
 and s, in either order. A Newton step for the equation x·s = target changes them by dx and ds such that
@@ -15,52 +15,43 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from ...inputs import Array
+from .cones import Cone
 
 Rest = TypeVar("Rest")
 Step: TypeAlias = tuple[Array, Array, Rest]  # dx, ds, and the change in the method's other unknowns
 
-SIDES = np.array([[1.0], [-1.0]])  # inequalities come in pairs, one row for each side
-TO_BOUNDARY = 0.995  # of the way. An x or s that reached 0 could never leave it
 SHORT_STEP = 0.9  # below this length, one more solve usually buys more than it costs
 AMBITION = 0.5  # how much longer a step that solve tries for
 SPREAD = 10  # products within this factor of their mean do not block a step
 
 
-def mehrotra(
-    x: Array, s: Array, direction: Callable[[Array | float], Step[Rest]], recentre: bool = False
-) -> tuple[float, Step[Rest]]:
+def mehrotra(cone: Cone, direction: Callable[[Array], Step[Rest]], recentre: bool = False) -> tuple[float, Step[Rest]]:
     """A step and its length, which keep x and s positive while their products fall towards 0.
 
-    direction(target) is the Newton step for x·s = target. `recentre` spends one more solve on a longer step, which
-    pays when factorising costs far more than solving.
+    direction(aim) is the Newton step for x·s = aim·s. `recentre`, which is only for Signs, spends one more solve on a
+    longer step. That pays when factorising costs far more than solving.
     """
-    dx, ds, _ = direction(0.0)
-    length = min(1.0, _room(x, s, dx, ds))
-    gap = np.vdot(x, s)
-    left_out = dx * ds
-    predicted_gap = max((1 - length) * gap + length**2 * left_out.sum(), 0.0)  # Σ (x + length·dx)·(s + length·ds)
-    mu = (predicted_gap / gap) ** 3 * gap / x.size  # the further the predictor gets, the lower we dare to aim
+    x, s = cone.x, cone.s
+    dx, ds, _ = direction(np.zeros_like(x))
+    predicted = min(1.0, cone.room(dx, ds))
+    gap = np.vdot(x, s).real
+    predicted_gap = max((1 - predicted) * gap + predicted**2 * np.vdot(dx, ds).real, 0.0)  # ⟨x, s⟩ after that step
+    mu = (predicted_gap / gap) ** 3 * gap / cone.products  # the further the predictor gets, the lower we dare to aim
 
-    target = mu - left_out
-    step = direction(target)
+    aim = cone.aim(mu, dx, ds)
+    step = direction(aim)
     dx, ds, _ = step
-    room = _room(x, s, dx, ds)
+    room = cone.room(dx, ds)
 
     if recentre and room < SHORT_STEP:
         length = min(1.0, room + AMBITION)
-        centred = direction(target + _recentring((x + length * dx) * (s + length * ds), mu))
+        centred = direction(aim + _recentring((x + length * dx) * (s + length * ds), mu) / s)
         dx, ds, _ = centred
-        centred_room = _room(x, s, dx, ds)
+        centred_room = cone.room(dx, ds)
         if centred_room > room:
             step = centred
             room = centred_room
-    return min(1.0, TO_BOUNDARY * room), step
-
-
-def _room(x: Array, s: Array, dx: Array, ds: Array) -> float:
-    """The length of the step at which the first x or s reaches 0."""
-    fastest_fall = -float(min((dx / x).min(), (ds / s).min()))
-    return 1 / fastest_fall if fastest_fall > 0 else np.inf
+    return min(1.0, room * cone.share(quality=min(room, predicted))), step
 
 
 def _recentring(products: Array, mu: float) -> Array:
