@@ -4,6 +4,7 @@ The penalty is then linear, so this is least squares. Its unknowns are the heigh
 only its own two ends together: a tridiagonal system.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -71,14 +72,14 @@ class Groups:
         return Groups(weight=weight, x=x, along=along, y=y, xx=xx, xy=xy)
 
 
-def solve_tridiagonal(diagonal: Array, beside: Array, sides: Array) -> Array:
+def tridiagonal_solver(diagonal: Array, beside: Array) -> Callable[[Array], Array]:
     """For a positive definite matrix. The checks in SciPy's solveh_banded would cost more than the solve."""
     if len(diagonal) == 1:
-        return sides / diagonal
-    *_, solution, failed = lapack.dptsv(diagonal, beside, sides)
+        return lambda b: b / diagonal
+    pivots, factor, failed = lapack.dpttrf(diagonal, beside)
     if failed:
         raise np.linalg.LinAlgError("rounding has made a tridiagonal system singular")
-    return solution
+    return lambda b: lapack.dpttrs(pivots, factor, b)[0]  # its flag only reports arguments of the wrong shape
 
 
 class _Levels:
@@ -99,10 +100,11 @@ class _Levels:
         self.u = pieces.along[self.free] / self.lengths
         self.lever = self.weight[self.free] * self.u
         stiffness = self.lever * self.u + pieces.xx[self.free] / self.lengths**2
-        self.beside = self.lever - stiffness
-        self.diagonal = self._totals(self.weight)
-        self.diagonal[:-1] -= self.lever + self.beside
-        self.diagonal[1:] += stiffness
+        beside = self.lever - stiffness
+        diagonal = self._totals(self.weight)
+        diagonal[:-1] -= self.lever + beside
+        diagonal[1:] += stiffness
+        self.solve = tridiagonal_solver(diagonal, beside)
 
     def _totals(self, per_piece: Array) -> Array:
         return np.bincount(self.level_of[:-1], per_piece, len(self.free) + 1)
@@ -113,7 +115,7 @@ class _Levels:
         forces = self._totals(self.weight * y)
         forces[:-1] -= lift
         forces[1:] += lift
-        return solve_tridiagonal(self.diagonal, self.beside, forces)[self.level_of]
+        return self.solve(forces)[self.level_of]
 
 
 def best_line(pattern: Pattern, pieces: Groups, x: Array, terms: Terms) -> Line:
