@@ -118,3 +118,14 @@ def test_no_global_generator_is_read_or_moved(monkeypatch):
 def test_bad_options(options, message):
     with pytest.raises(ValueError, match=message):
         nn.fit_network(IRIS, NAMES, **options)
+
+
+def test_tables_keep_their_names_and_the_order_of_their_classes():
+    table = pd.DataFrame({"petal": IRIS[:, 2], "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(IRIS[:, 0], "D")})
+    swapped, sizes = table[["day", "petal"]], ["small", "middling", "large"]
+    size = pd.Series(pd.Categorical.from_codes(SPECIES, sizes, ordered=True))
+    fit = nn.fit_network(table, size, 1e-3, epochs=50)
+    assert fit.classes.tolist() == sizes and np.mean(fit.predict(swapped) == size) > 0.9
+    assert nn.fit_network(table, IRIS[:, 3], 1e-3, epochs=2).plot().get_xlabel() == "petal"
+    lab = labs.deep_spline(table, SPECIES > 0, test=(swapped, SPECIES > 0), device="cpu").wait()
+    assert "100.0% right in testing" in lab.status

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..core import counted
 from ..inputs import Array, as_labels
+from ..inputs.tables import as_table
 from ..plots.activations import activation_curves
-from ..plots.maps import SIDES, plot_classes, window
+from ..plots.labels import label_plane
+from ..plots.maps import SIDES, feature_window, plot_classes
 from ..plots.style import BLUE, ORANGE
 from ._controls import Control, choice, log_slider, slider
 from ._engine import Lab
@@ -32,6 +34,7 @@ DATASETS: dict[str, Callable[..., datasets.Dataset]] = {
     "spirals": datasets.spirals,
 }
 EPOCHS = 150
+PIXELS = 90  # to a side of the map
 
 
 class TrainingPanels:
@@ -54,18 +57,20 @@ class TrainingPanels:
         self.history: list[list[float]] = []
 
     def steps(self, problem: "NetworkProblem", test: Labelled | None, lam: float, seed: int) -> Iterator["NetworkFit"]:
-        points = problem.features.X
+        features = problem.features
+        points = features.drawn(features.X)
         if problem.classes is None or len(problem.classes) != 2 or points.shape[1] != 2:
             raise ValueError("X must have 2 columns and y 2 different labels")
-        self.grid, looks = window(points, 90)
+        self.grid, looks = feature_window(features, PIXELS)
         if not np.allclose(looks["extent"], self.map.get_extent(), rtol=0, atol=0.02 * np.ptp(points[:, 0])):
             self.screen.invalidate()
             self.plane.axis(looks["extent"])
+            label_plane(self.plane, problem.names, features.axes)
         self.map.set_extent(looks["extent"])
         for side, dots in enumerate(self.dots):
             dots.set_data(*points[problem.y == side][:150].T)
         self.history = []
-        self.judged = test or (points, problem.classes[problem.y])
+        self.judged = test or (features.restore(features.X), problem.classes[problem.y])
         self.judged_in = "testing" if test else "training"
         sets: list[tuple[Array | None, Array]] = [(None, problem.y)]
         if test:
@@ -77,7 +82,7 @@ class TrainingPanels:
             yield fit
 
     def draw(self, fit: "NetworkFit") -> str:
-        self.map.set_data(fit(self.grid))
+        self.map.set_data(fit(self.grid).reshape(PIXELS, PIXELS))
         epochs, *losses = np.transpose(self.history)
         for curve, loss in zip(self.curves, losses):
             curve.set_data(epochs, loss)
@@ -134,7 +139,8 @@ def labelled_data(
 
 def _copied(points: ArrayLike, labels: ArrayLike) -> Labelled:
     classes, indices = as_labels("y", labels)
-    return np.array(points), classes[indices]
+    table = as_table(points)  # it keeps its columns' names
+    return np.array(points) if table is None else table.copy(), classes[indices]
 
 
 def deep_spline(

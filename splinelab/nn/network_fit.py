@@ -16,6 +16,7 @@ from ..core.fit import Outcome, Result, counted
 from ..core.folds import deal_folds, without
 from ..inputs import (
     Array,
+    Names,
     as_count,
     as_labels,
     as_number,
@@ -125,6 +126,7 @@ class NetworkProblem:
         if task is None and is_categorical(y):
             task = "classification"
         weights, X, y = weighted_samples(weights, X=X, y=y)
+        self.names = Names.of(X=X, y=y)
         self.features = Features(X)
         self.mu = None if mu is None else as_number("mu", mu)
         classes, indices = as_labels("y", y)
@@ -193,7 +195,13 @@ class NetworkProblem:
                     raise ValueError("rate is too large: training has diverged")
                 best = int(np.nanargmin(objectives))
                 outcome = Outcome(
-                    lam=lam, objective=float(objectives[best]), converged=False, gap=1, iterations=epoch, method="Adam"
+                    lam=lam,
+                    objective=float(objectives[best]),
+                    converged=False,
+                    gap=1,
+                    iterations=epoch,
+                    method="Adam",
+                    names=self.names,
                 )
                 fit = NetworkFit(solution=outcome, network=training.network(best), problem=self)
                 yield fit
