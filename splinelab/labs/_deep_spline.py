@@ -72,13 +72,12 @@ class TrainingPanels:
         self.history = []
         self.judged = test or (features.restore(features.X), problem.classes[problem.y])
         self.judged_in = "testing" if test else "training"
-        sets: list[tuple[Array | None, Array]] = [(None, problem.y)]
+        sets = [(problem.inputs, problem.y)]
         if test:
-            sets.append((test[0], test[1] == problem.classes[1]))
+            sets.append((problem.scaled(test[0]), test[1] == problem.classes[1]))
         for fit in problem.steps(lam, seed=seed):
-            self.history.append(
-                [fit.iterations] + [problem.losses(problem.outputs(fit.network, X), y).mean() for X, y in sets]
-            )
+            losses = [problem.losses(problem.outputs_for_scaled(fit.network, X), y).mean() for X, y in sets]
+            self.history.append([fit.iterations, *losses])
             yield fit
 
     def draw(self, fit: "NetworkFit") -> str:

@@ -157,10 +157,13 @@ class NetworkProblem:
     def scaled(self, X: ArrayLike) -> Array:
         return self._mapped(self.features(X))
 
-    @torch.no_grad()
     def outputs(self, network: torch.nn.Module, X: ArrayLike | None = None) -> Array:
         """The network's raw output at X, or at the samples."""
-        inputs = self.inputs if X is None else self.scaled(X)
+        return self.outputs_for_scaled(network, self.inputs if X is None else self.scaled(X))
+
+    @staticmethod
+    @torch.no_grad()
+    def outputs_for_scaled(network: torch.nn.Module, inputs: Array) -> Array:
         rows = torch.tensor(inputs.reshape(-1, inputs.shape[-1]), dtype=next(network.parameters()).dtype)
         outputs = torch.cat([network(chunk) for chunk in rows.split(CHUNK)]).double().squeeze(1).numpy()
         return outputs.reshape((*inputs.shape[:-1], *outputs.shape[1:]))
