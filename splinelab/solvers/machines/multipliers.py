@@ -33,6 +33,7 @@ AFTER_SUBSET = 5.0  # σ over the mean α, to carry on with more samples
 AFTER_HARD_MARGIN = 0.5  # the same, to carry on with another λ if no α is 1
 AFTER_SOFT_MARGIN = 4.0  # and if they all are
 GROWTH = 3.0  # from round to round
+EASY_ROUND = 3  # Newton steps. After a longer round σ stays: a still narrower corner might never let the steps settle
 LARGEST_SIGMA = 1e10  # σ·s then still has six digits
 
 SUBSET_RATIO = 4  # of each subset's size to that of the one before
@@ -42,9 +43,10 @@ SUBSET_ROUNDS = 2  # enough to see roughly where the margin is
 # Aim for margins this share of `tol` above 1. A margin that is short by a rounding error pays the full hinge, which at
 # a small λ can be more than `tol` of the whole objective.
 OVERSHOOT = 0.2
+GAP_SHARE = 0.2  # of `tol`, for the rest of the gap. The error in f is its square root, so we stop well inside
 LOOSEST = 1e-2  # a larger `tol` widens the margin no further
 
-MAX_ROUNDS = 120  # σ can grow from 1e-40 to its largest value in these
+MAX_ROUNDS = 300  # σ can grow from 1e-40 to its largest value in a third of these
 MAX_STEPS = 60  # in one round. Most rounds take two or three
 MAX_FAILURES = 8  # if the certificate refuses this many solutions, it is rounding that stands in the way
 NEARLY_ONE = 0.99  # an α above this was 1 before the two classes were evened out
@@ -136,7 +138,8 @@ class _Search:
                     return
                 self.fitted = self.objective.H @ self.c  # adding up the steps has added up their rounding errors
             self.guess = self._alpha()
-            self.sigma = min(GROWTH * self.sigma, self.largest_sigma)
+            if iterate.steps <= EASY_ROUND:
+                self.sigma = min(GROWTH * self.sigma, self.largest_sigma)
 
     def _minimise(self) -> Iterate:
         """Take Newton steps until they matter less than the coming change of the guess."""
@@ -211,4 +214,5 @@ class _Search:
         outside = self.weights @ (alpha * np.maximum(margins - self.aim, 0))
         inside = self.weights @ ((1 - alpha) * hinge)
         value = self.weights @ hinge + self.system.penalty(self.c, self.fitted)
-        return bool(outside + inside <= self.tol / 2 * value)  # their sum is the duality gap, but for the overshoot
+        gap = outside + inside  # the duality gap, but for the overshoot
+        return bool(gap <= GAP_SHARE * self.tol * value)
