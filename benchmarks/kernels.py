@@ -56,12 +56,29 @@ def against_svc():
 
 
 def choosing_lam():
-    header("3,000 samples, `lam=None`", "kernel", "`fit_svm`", "`fit_kernel_ridge`")
+    header("3,000 samples, `lam=None`", "kernel", "`fit_svm`", "with its width", "`fit_kernel_ridge`", "with its width")
     for name, X, scores in tables():
+        default = sl.SVMProblem(X, scores > 0).kernel.width
         for kernel in "gaussian", "laplace", "polynomial":
-            svm, _ = timed(partial(sl.fit_svm, X, scores > 0, kernel=kernel), most=1)
-            ridge, _ = timed(partial(sl.fit_kernel_ridge, X, scores, kernel=kernel), most=1)
-            row(name, kernel, duration(svm), duration(ridge))
+            fits = partial(sl.fit_svm, X, scores > 0), partial(sl.fit_kernel_ridge, X, scores)
+            calls = [partial(fit, kernel=kernel, width=width) for fit in fits for width in (default, None)]
+            row(name, kernel, *(duration(timed(call, most=1)[0]) for call in calls))
+
+
+def choosing_width():
+    header("`fit_kernel_ridge(X, y)`", "samples", "choosing the kernel", "in all")
+    rng = np.random.default_rng(4)
+    for samples in 300, 1000, SAMPLES:
+        t = np.arange(samples)
+        table = np.column_stack([rng.normal(5e4, 2e4, samples), rng.random(samples)])
+        for name, X, truth in (
+            ("a trend with a short wave", t, np.abs(t - samples / 2) / 50 + np.sin(t / 4)),
+            ("an income and a fraction", table, table[:, 0] / 4e4 + np.sin(6 * table[:, 1])),
+        ):
+            y = truth + 0.1 * rng.normal(size=samples)
+            search, _ = timed(partial(sl.KernelRidgeProblem(X, y).tuned, ["gaussian", "laplace"]), most=2)
+            whole, _ = timed(partial(sl.fit_kernel_ridge, X, y), most=2)
+            row(name, samples, duration(search), duration(whole))
 
 
 def large_tables():
@@ -90,5 +107,6 @@ def predictions():
 if __name__ == "__main__":
     against_svc()
     choosing_lam()
+    choosing_width()
     large_tables()
     predictions()

@@ -6,9 +6,10 @@ over the functions f in a kernel's Hilbert space, and an intercept w₀ that is 
 With f = Σ a_m·k(·, x_m), H = [K 1] and ‖f‖² = aᵀKa. With the linear kernel f(x) = xᵀw, H = [X 1] and ‖f‖² = ‖w‖².
 """
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +19,9 @@ from ..inputs import Array, as_weights, check_lengths
 from ..inputs.positions import Features
 from ..solvers import KernelNorm, Leading, Solver, SquaredNorm
 from ..solvers.algebra.dense import row_space
-from ..solvers.losses import Loss
+from ..solvers.losses import Loss, MarginLoss
 from ..spaces.hilbert import Expansion, KernelSpace, LinearSpace
+from ..spaces.kernel_search import Evidence
 from ..spaces.kernels import Kernel
 
 if TYPE_CHECKING:
@@ -37,23 +39,28 @@ class KernelProblem(Problem[F]):
         y: Array,
         *,
         kernel: str,
-        width: float | None,
+        width: ArrayLike | None,
         intercept: bool,
         weights: ArrayLike | None,
         loss: Loss,
         methods: Mapping[str, Solver],
     ) -> None:
-        X = features.X
-        check_lengths(X=X, y=y)
+        check_lengths(X=features.X, y=y)
         weights = as_weights(weights, len(y))
         self.features = features
-        self.kernel = Kernel.for_samples(X, weights, kernel, width, intercept)
+        self.intercept = intercept
+        self._state(Kernel.for_samples(features.X, weights, kernel, width, intercept), y, weights, loss, methods)
+
+    def _state(self, kernel: Kernel, y: Array, weights: Array, loss: Loss, methods: Mapping[str, Solver]) -> None:
+        """H, L and the penalty for this kernel."""
+        X, intercept = self.features.X, self.intercept
+        self.kernel = kernel
         self.space: LinearSpace | KernelSpace
-        if kernel == "linear":
-            self.space = LinearSpace(self.kernel, X, weights, intercept, row_space)
+        if kernel.name == "linear":
+            self.space = LinearSpace(kernel, X, weights, intercept, row_space)
             penalty = SquaredNorm(self.factor)
         else:
-            self.space = KernelSpace(self.kernel, X, weights, intercept)
+            self.space = KernelSpace(kernel, X, weights, intercept)
             penalty = KernelNorm(self.factor, K=self.space.K)
         penalised = self.space.penalised
         size = penalised + intercept
@@ -68,6 +75,17 @@ class KernelProblem(Problem[F]):
             sites=X,
             methods=methods,
         )
+
+    def tuned(self, kernels: Sequence[str] = (), seed: int = 0) -> Self:
+        """The same problem with the widths that suit the data, and with the best of these `kernels`, if any."""
+        if self.kernel.name == "linear":  # it has no width
+            return self
+        labels = isinstance(self.loss, MarginLoss)
+        evidence = Evidence(self.features.X, self.y, self.weights, intercept=self.intercept, labels=labels, seed=seed)
+        kernel = evidence.best_kernel(self.kernel, kernels or [self.kernel.name])
+        other = copy.copy(self)
+        other._state(kernel, self.y, self.weights, self.loss, self.methods)
+        return other
 
     def forces(self, solution: Solution) -> Array:
         """How hard each sample pulls on f, with its weight."""
@@ -97,6 +115,11 @@ class KernelFit(Fit):
         return self.function.kernel
 
     @property
+    def width(self) -> float | Array:
+        """One number, or one for each column if they differ."""
+        return self.kernel.widths if np.ptp(self.kernel.widths) else self.kernel.width
+
+    @property
     def dual_coef(self) -> Array:
         return self.function.dual_coef
 
@@ -122,3 +145,10 @@ class KernelFit(Fit):
         from ..plots.maps import plot_model
 
         return plot_model(self, self, self.features, None, ax)
+
+    def __repr__(self) -> str:
+        """With the kernel, as λ means little without it."""
+        if self.kernel.name == "linear":
+            return super().__repr__()
+        width = f"{self.kernel.width:.3g}" + (f" to {np.max(self.width):.3g}" if np.ndim(self.width) else "")
+        return f"{super().__repr__().removesuffix(')')}, kernel={self.kernel.name!r}, width={width})"

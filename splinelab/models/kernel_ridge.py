@@ -19,6 +19,9 @@ from ..solvers import Ridge
 from ..solvers.losses import Squared
 from .kernel_machine import KernelFit, KernelProblem
 
+# No Gaussian suits a step, or gaps that differ a thousandfold. A wide Laplace kernel joins samples by straight lines.
+SMOOTH_OR_ROUGH = "gaussian", "laplace"
+
 
 class KernelRidgeProblem(KernelProblem[KernelFit]):
     factor = 1.0
@@ -30,7 +33,7 @@ class KernelRidgeProblem(KernelProblem[KernelFit]):
         y: ArrayLike,
         *,
         kernel: str = "gaussian",
-        width: float | None = None,
+        width: ArrayLike | None = None,
         intercept: bool = True,
         weights: ArrayLike | None = None,
     ) -> None:
@@ -58,16 +61,23 @@ def fit_kernel_ridge(
     y: ArrayLike,
     lam: float | None = None,
     *,
-    kernel: str = "gaussian",
-    width: float | None = None,
+    kernel: str | None = None,
+    width: ArrayLike | None = None,
     intercept: bool = True,
     weights: ArrayLike | None = None,
     **options: Unpack[SolveOptions],
 ) -> KernelFit:
     """Minimise Σ(f(x_m) + w₀ − y_m)² + lam·‖f‖² over the kernel's Hilbert space. The intercept w₀ is not penalised.
 
-    `kernel` is "gaussian", "laplace", "polynomial" or "linear". With no `lam`, cross-validation chooses it, and
-    `seed` deals its folds.
+    `kernel` is "gaussian", "laplace", "polynomial" or "linear". `width` is a number, or one for each column.
+
+    With no `lam`, cross-validation chooses it, and `seed` deals its folds. With no `width` either, the data choose
+    that first, and with no `kernel`, also between "gaussian" and "laplace". See `fit.width` and `fit.kernel.name`.
+    A λ means something only for a given kernel. So with a `lam`, the default is a Gaussian whose width is half the
+    samples' root-mean-square distance from their mean.
     """
-    problem = KernelRidgeProblem(X, y, kernel=kernel, width=width, intercept=intercept, weights=weights)
+    name = "gaussian" if kernel is None else kernel
+    problem = KernelRidgeProblem(X, y, kernel=name, width=width, intercept=intercept, weights=weights)
+    if lam is None and width is None:
+        problem = problem.tuned([kernel] if kernel else SMOOTH_OR_ROUGH, problem.plan(options).seed)
     return problem.solve(lam, **options)

@@ -33,7 +33,7 @@ class SVMProblem(ClassifierProblem["SVMFit"]):
         y: ArrayLike,
         *,
         kernel: str = "linear",
-        width: float | None = None,
+        width: ArrayLike | None = None,
         intercept: bool = True,
         weights: ArrayLike | None = None,
     ) -> None:
@@ -86,14 +86,18 @@ def fit_svm(
     lam: float | None = None,
     *,
     kernel: str = "linear",
-    width: float | None = None,
+    width: ArrayLike | None = None,
     intercept: bool = True,
     weights: ArrayLike | None = None,
     **options: Unpack[SolveOptions],
 ) -> SVMFit:
     """Minimise Σ(1 − y_m·(f(x_m) + w₀))₊ + (lam/2)·‖f‖², with any two labels standing for y = ∓1.
 
-    `kernel` is as in fit_kernel_ridge. With no `lam`, cross-validation chooses it. Options: `tol`, `max_iter` and
-    `seed`. `method` may be "primal" or "dual", which give the same fit: the solver finds f and α together.
+    `kernel` and `width` are as in fit_kernel_ridge. With no `lam`, cross-validation chooses it, and with no `width`
+    either, the data choose that first. Options: `tol`, `max_iter` and `seed`. `method` may be "primal" or "dual",
+    which give the same fit: the solver finds f and α together.
     """
-    return SVMProblem(X, y, kernel=kernel, width=width, intercept=intercept, weights=weights).solve(lam, **options)
+    problem = SVMProblem(X, y, kernel=kernel, width=width, intercept=intercept, weights=weights)
+    if lam is None and width is None:
+        problem = problem.tuned(seed=problem.plan(options).seed)
+    return problem.solve(lam, **options)

@@ -35,8 +35,10 @@ class KernelMatrix:
         return np.bincount(self.centre_of, per_sample)
 
     def block(self, rows: Array) -> Array:
-        """K[rows][:, rows]."""
+        """K[rows][:, rows], for reading only."""
         slots = self._slots(rows)
+        if len(rows) == len(self.centres) and np.array_equal(slots, rows):  # all of K, and in order
+            return self._rows
         block = np.empty((len(rows), len(rows)))
         for chunk in chunks(len(rows), len(self.centres)):
             block[chunk] = self._rows[slots[chunk]].take(rows, axis=1)
