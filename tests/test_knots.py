@@ -30,7 +30,7 @@ def alone(problem):
 def test_pieces_with_free_knots_are_the_least_squares_spline(order):
     x, y, weights = series(0, 200)
     starts = np.array([0, 7, 8, 30])
-    pieces = Pieces(Moments.of_samples(40 * x, y, weights, 40, order), starts)
+    pieces = Pieces(Moments.of_samples(sl.BSplineGrid(40).locate(x), y, weights, order), starts)
     priced = np.zeros((order, 4), bool)
     priced[-1] = priced[:, 0] = True
     z, mu = pieces.solve(priced, np.zeros((order, 4)))
@@ -38,8 +38,8 @@ def test_pieces_with_free_knots_are_the_least_squares_spline(order):
     B = BSpline.design_matrix(40 * x, np.r_[[0.0] * order, starts[1:], [40.0] * order], order - 1).toarray()
     fitted = B @ np.linalg.lstsq(np.sqrt(weights)[:, None] * B, np.sqrt(weights) * y)[0]
     cell = (40 * x).astype(int)
-    assert np.allclose(np.polynomial.polynomial.polyval(40 * x - cell, pieces.in_every_cell(z)[:, cell], False), fitted)
-    ahead = 40 * x - np.arange(40)[:, None]
+    assert np.allclose(np.polynomial.polynomial.polyval(40 * x - cell, pieces.at_every_node(z)[:, cell], False), fitted)
+    ahead = 40 * x - np.arange(41)[:, None]
     pull = np.where(ahead >= 0, ahead ** (order - 1), 0) @ (weights * (y - fitted))
     assert np.allclose(pieces.pull_at_every_node(z, mu)[-1], pull, atol=1e-7 * np.abs(pull).max())
 
@@ -94,7 +94,8 @@ def test_a_step_lies_in_the_middle_of_its_gap():
 def test_exact_data_keep_only_their_own_knot_at_zero_lam(order):
     x = np.arange(501.0)
     fit = sl.fit_gtv(x, np.where(x >= 200, (x - 200) ** (order - 1), 0), 0, order=order)
-    assert fit.knots == pytest.approx([200]) and fit.jumps == pytest.approx([factorial(order - 1)])
+    assert fit.knots == pytest.approx([199.5 if order == 1 else 200])
+    assert fit.jumps == pytest.approx([factorial(order - 1)])
 
 
 def test_the_dense_solver_compresses_many_samples():

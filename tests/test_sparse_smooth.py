@@ -83,7 +83,7 @@ def test_both_solvers_put_each_step_in_the_middle_of_its_gap(seed):
     x, y, _ = datasets.steps_on_a_wave(40, seed=seed)
     problem = sl.SparseSmoothProblem(x, y, cells=500)
     banded = problem.solve((0.05, 1e-4))
-    dense = problem.solve((0.05, 1e-4), solver=SmoothEliminated(problem.sampling.in_cells(500)))
+    dense = problem.solve((0.05, 1e-4), solver=SmoothEliminated(problem.rows.places))
     knots = banded.components[0].knots
     assert (banded.method, dense.method) == ("interior point", "active set")
     assert np.array_equal(knots, dense.components[0].knots)
@@ -117,15 +117,16 @@ def test_pooling_keeps_the_misfit_of_every_spline(order):
     x, y, rng = uneven(order, 200)  # with repeats, empty cells, and samples on the nodes
     weights = rng.choice([0, 1e-3, 5], 200)
     grid = sl.BSplineGrid(50, order)
-    pooled = pool(grid, grid.in_cells(x), y + 1e3, weights, terms=order)
+    pooled = pool(grid.locate(x), y + 1e3, weights, terms=order)
+    A, points = pooled.as_measurements()
     c = 1e3 + rng.normal(size=grid.size)
-    misfit = pooled.weights @ (pooled.A @ grid.H(pooled.points) @ c - pooled.y) ** 2
+    misfit = pooled.weights @ (A @ grid.H_at(points) @ c - pooled.y) ** 2
     assert misfit == pytest.approx(weights @ (grid.H(x) @ c - y - 1e3) ** 2, rel=1e-9)
 
 
 def test_a_pooled_problem_can_be_reweighted_and_pickled():
-    x, y, rng = uneven(0, 400)
-    weights = rng.choice([0, 1, 3], 400)
+    x, y, rng = uneven(0, 4000)
+    weights = rng.choice([0, 1, 3], 4000)
     problem = sl.SparseSmoothProblem(x, y, cells=16, domain=(0, 1)).reweighted(weights)
     expected = sl.fit_sparse_smooth(x, y, (0.1, 1e-3), cells=16, domain=(0, 1), weights=weights).objective
     assert problem.solve((0.1, 1e-3)).objective == pytest.approx(expected)

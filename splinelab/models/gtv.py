@@ -16,23 +16,23 @@ from typing import Self, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core import Problem, Solution, SolveOptions
+from ..core import Solution, SolveOptions
 from ..core.ranges import spline_range
 from ..core.refining import has_levelled_off
-from ..inputs import Array
 from ..solvers import ADMM, L1, Iterate, Simplex
-from ..solvers.splines.knots import spline_solver
-from ..spaces.bsplines import BSplineGrid
-from ..spaces.sampling import Sampling, Where
+from ..solvers.splines.knots import rough_spline_solver, spline_solver
+from ..spaces.grid import Grid
+from ..spaces.sampling import Rows, Sampling, Where
+from .on_grid import GridProblem
 from .spline_fit import SplineFit
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class GridFit(SplineFit):
-    grid: BSplineGrid  # measured from axis.origin
+    grid: Grid  # measured from axis.origin
 
 
-class GTVProblem(Problem[GridFit]):
+class GTVProblem(GridProblem[GridFit, Grid]):
     def __init__(
         self,
         x: Where,
@@ -44,20 +44,21 @@ class GTVProblem(Problem[GridFit]):
         weights: ArrayLike | None = None,
     ) -> None:
         self.sampling = Sampling(x, y, cells, domain, weights)
-        self._formulate(self.sampling.grid(order), self.sampling.weights)
+        self.space = self.sampling.grid(order)
+        self.pose(self.sampling.weights)
 
-    def _formulate(self, grid: BSplineGrid, weights: Array) -> None:
-        self.grid = grid
+    def formulate(self, rows: Rows) -> None:
+        self.grid = grid = self.space
         self.too_few = self.sampling.too_few(grid.order)
-        exact = spline_solver(grid, self.sampling)
+        exact = spline_solver(grid, rows.places, self.sampling.measurements)
+        self.quick = {"solver": rough_spline_solver(grid, rows.places, self.sampling.measurements)}
         super().__init__(
-            y=self.sampling.y,
-            weights=weights,
-            H=self.sampling.H(grid),
+            y=rows.y,
+            weights=rows.weights,
+            H=rows.H,
             L=grid.L,
-            free=grid.null_space,
+            free=self.sampling.free(grid),
             penalty=L1(),
-            sites=self.sampling.sites,
             atoms=grid,  # it knows the Green's functions, which undo L
             jump_size=grid.typical_jump,  # to set ADMM's ρ by
             methods={"exact": exact, "admm": ADMM()},
@@ -66,23 +67,24 @@ class GTVProblem(Problem[GridFit]):
 
     def wrap(self, solution: Solution) -> GridFit:
         c, jumps = solution.coefficients, solution.jumps
-        return GridFit.on_grid(self.sampling, self.grid, c, jumps, solution=solution, grid=self.grid)
+        return self.spline(GridFit, self.grid, c, jumps, solution=self.for_samples(solution), grid=self.grid)
 
     @property
     def lam_range(self) -> tuple[float, float]:
         """The upper end is exactly the λ at which the last knot vanishes."""
-        return spline_range(self.flat_lams[0], min(len(self.y), self.grid.cells), self.grid.order)
+        return spline_range(self.flat_lams[0], self.sampling.pieces(self.grid), self.grid.order)
 
     def with_order(self, order: int) -> Self:
         return self._on(self.sampling.grid(order))
 
-    def _on(self, grid: BSplineGrid) -> Self:
+    def _on(self, grid: Grid) -> Self:
         other = copy.copy(self)
-        other._formulate(grid, self.weights)
+        other.space = grid
+        other.pose(self.weights)
         return other
 
     def refinements(self, lam: float | None = None, **options: Unpack[SolveOptions]) -> Iterator[GridFit]:
-        """Solve on this grid, then on ever finer ones, until two halvings of h gain less than 0.1%."""
+        """Solve on this grid, then on ever finer ones, until two halvings of every cell gain less than 0.1%."""
         fit = self.solve(lam, **options)
         objectives = []
         while True:
@@ -116,10 +118,11 @@ def fit_gtv(
 ) -> GridFit:
     """Minimise Σ(f(x_m) − y_m)² + lam·‖D^order f‖_M over splines of degree order − 1, with few knots.
 
-    x holds numbers or dates, or is FourierSamples or Measurements. The knots lie on a grid of `cells` cells over
-    `domain` (by default the range of x), and refine=True halves its step until that stops paying. With no `lam`,
-    cross-validation chooses it. Options: `method` ("exact", or "admm", which takes `rho`, and `sparsify`: True, False
-    or "simplex"), `tol`, `max_iter` and `seed`.
+    x holds numbers or dates, or is FourierSamples or Measurements. The knots can lie at the samples (steps lie between
+    them) and in long gaps, or on a uniform grid if you give its `cells`. The grid covers `domain`, by default the range
+    of x, and refine=True halves its cells until that stops paying. With no `lam`, cross-validation chooses it.
+    Options: `method` ("exact", or "admm", which takes `rho`, and `sparsify`: True, False or "simplex"), `tol`,
+    `max_iter` and `seed`.
     """
     problem = GTVProblem(x, y, order=order, cells=cells, domain=domain, weights=weights)
     if not refine:

@@ -10,22 +10,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Unpack
 
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from ..core import Fit, Problem, Solution, SolveOptions
+from ..core import Fit, Solution, SolveOptions
 from ..core.ranges import component_range
 from ..inputs import Array, as_count, as_pair
 from ..solvers import L1, Blocks
-from ..solvers.splines.knots import spline_solver
-from ..spaces.sampling import Sampling, Where
+from ..solvers.splines.knots import rough_spline_solver, spline_solver
+from ..spaces.sampling import Rows, Sampling, Where
 from ..spaces.spline_sum import SplineSum, split_sum
+from .on_grid import GridProblem
 from .spline_fit import Spline
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class HybridProblem(Problem["SumFit"]):
+class HybridProblem(GridProblem["SumFit", SplineSum]):
     def __init__(
         self,
         x: Where,
@@ -40,18 +40,24 @@ class HybridProblem(Problem["SumFit"]):
         self.order = as_orders(order)
         if self.order[0] >= self.order[1]:
             raise ValueError(f"order must be (N₁, N₂) with N₁ < N₂, got {self.order}")
-        self.grids = first, second = [sampling.grid(each) for each in self.order]
-        self.too_few = sampling.too_few(second.order)
-        space = SplineSum(first, second)
-        exact = spline_solver(space, sampling)
+        sampling.check_order(self.order[1])
+        first = sampling.grid(*self.order)
+        self.grids = first, first.with_order(self.order[1])
+        self.space = SplineSum(*self.grids)
+        self.too_few = sampling.too_few(self.order[1])
+        self.pose(sampling.weights)
+
+    def formulate(self, rows: Rows) -> None:
+        space = self.space
+        exact = spline_solver(space, rows.places, self.sampling.measurements)
+        self.quick = {"solver": rough_spline_solver(space, rows.places, self.sampling.measurements)}
         super().__init__(
-            y=sampling.y,
-            weights=sampling.weights,
-            H=sparse.hstack([sampling.H(first), sampling.H(second)], format="csr"),
+            y=rows.y,
+            weights=rows.weights,
+            H=rows.H,
             L=space.L,
-            free=space.null_space,
-            penalty=Blocks.of((L1(), first.cells - 1), (L1(), second.cells - 1)),
-            sites=sampling.sites,
+            free=space.in_second(self.sampling.free(space.second)),
+            penalty=Blocks.of((L1(), space.cells - 1), (L1(), space.cells - 1)),
             atoms=space,
             methods={"exact": exact},
         )
@@ -60,13 +66,13 @@ class HybridProblem(Problem["SumFit"]):
         first, second = self.grids
         c = split_sum(first, second, solution.coefficients, shared=first.order)
         jumps = solution.jumps.reshape(2, -1)
-        one = Spline.on_grid(self.sampling, first, c[0], jumps[0])
-        two = Spline.on_grid(self.sampling, second, c[1], jumps[1])
-        return SumFit(solution=solution, components=(one, two))
+        one = self.spline(Spline, first, c[0], jumps[0])
+        two = self.spline(Spline, second, c[1], jumps[1])
+        return SumFit(solution=self.for_samples(solution), components=(one, two))
 
     @property
     def lam_ranges(self) -> list[tuple[float, float]]:
-        pieces = min(len(self.y), self.sampling.cells)
+        pieces = self.sampling.pieces(self.grids[0])
         return [component_range(flat_lam, pieces, order) for flat_lam, order in zip(self.flat_lams, self.order)]
 
 
@@ -97,7 +103,7 @@ class SumFit(Fit):
 def fit_hybrid(
     x: Where,
     y: ArrayLike,
-    lam: tuple[float, float],
+    lam: tuple[float, float] | None = None,
     *,
     order: tuple[int, int] = (1, 2),
     cells: int | None = None,
@@ -107,6 +113,7 @@ def fit_hybrid(
 ) -> SumFit:
     """Minimise ‖ν(s₁ + s₂) − y‖² + λ₁‖D^N₁ s₁‖_M + λ₂‖D^N₂ s₂‖_M, for lam = (λ₁, λ₂) and order = (N₁, N₂), N₁ < N₂.
 
-    x, `cells`, `domain`, `weights`, `tol` and `max_iter` are as in fit_gtv.
+    With no `lam`, cross-validation chooses the pair. x, `cells`, `domain`, `weights`, `tol`, `max_iter` and `seed` are
+    as in fit_gtv.
     """
     return HybridProblem(x, y, order=order, cells=cells, domain=domain, weights=weights).solve(lam, **options)

@@ -14,27 +14,38 @@ from scipy import sparse
 from scipy.linalg import cholesky_banded, solve_banded
 
 from ..inputs import Array
-from .bsplines import BSplineGrid
-from .spline_sum import block_diagonal
+from .grid import Grid, differenced, summed, summed_back
+from .measurements import FourierSamples
+from .places import Places
+from .spline_sum import SplineSum, block_diagonal
 
 
 class SparseSmoothSpace:
-    def __init__(self, first: BSplineGrid, derivative: int) -> None:
+    def __init__(self, first: Grid, derivative: int) -> None:
         """`first` is the grid of s₁, and `derivative` is N₂, which is 1 or 2."""
         self.first = first
-        self.second = BSplineGrid(first.cells, 2 * derivative, first.domain)
+        self.second = first.with_order(2 * derivative)
+        self._sum = SplineSum(first, self.second)
+        self.orders = self._sum.orders
+        self.cells = first.cells
         self.derivative = derivative
         self.shared = min(first.order, derivative)
-        self._middle = (first.cells - 1) // 2  # from this coefficient on, first.from_jumps leaves N₁ zeros
+        self._middle = first.middle  # from this coefficient on, first.from_jumps leaves N₁ zeros
 
         centres = np.concatenate([np.arange(grid.size) - grid.order / 2 for grid in (first, self.second)])
         order = np.argsort(centres, kind="stable")
         held = (order >= self._middle) & (order < self._middle + self.shared)
         self._order = order[~held]  # where each entry of c stands in the list (c₁, c₂)
 
-    def H(self, of_first: sparse.csr_array, of_second: sparse.csr_array) -> sparse.csr_array:
+    def locate(self, x: Array) -> Places:
+        return self.first.locate(x)
+
+    def H(self, x: FourierSamples) -> sparse.csr_array:
+        return self._sum.H(x)[:, self._order]
+
+    def H_at(self, places: Places) -> sparse.csr_array:
         """[H₁ H₂], with its columns in the order of c."""
-        return sparse.hstack([of_first, of_second], format="csr")[:, self._order]
+        return self._sum.H_at(places)[:, self._order]
 
     def side_by_side(self, c: Array) -> Array:
         """From c to the list (c₁, c₂), along the last axis."""
@@ -53,54 +64,53 @@ class SparseSmoothSpace:
 
         G holds the integrals of products of B-splines. Both are stored as the diagonal above the main one, then that.
         """
-        G = np.zeros((2, self.second.size - self.derivative))
+        widths = self.second.spacing * np.diff(self.second.ticks)
         if self.derivative == 1:  # boxes, which do not overlap
-            G[1] = 1
-        else:  # hats, of which the two at the ends are cut in half
-            G[0] = 1 / 6
-            G[1] = 2 / 3
-            G[1, [0, -1]] = 1 / 3
-        return cholesky_banded(self.second.spacing * G, check_finite=False)
+            G = np.array([0 * widths, widths])
+        else:  # hats, each on the cells before and after its node
+            before = np.append(0, widths)
+            G = np.array([before / 6, (before + np.append(widths, 0)) / 3])
+        return cholesky_banded(G, check_finite=False)
+
+    @cached_property
+    def _steps(self) -> list[Array]:
+        """What the differences of c₂ are divided by for each derivative, in units of x."""
+        return [self.second.spacing * self.second.steps(j + 1) for j in range(self.derivative)]
 
     @property
     def _R(self) -> sparse.csr_array:
-        """U times the N₂-th differences that give d."""
-        N = self.derivative
+        """U times the N₂ divided differences that give d."""
         above, main = self._root
-        rows = np.zeros((len(main), N + 2))
-        stencil = np.diff(np.eye(N + 1), N, axis=0) / self.second.spacing**N
-        rows[:, :-1] += main[:, None] * stencil
-        rows[:-1, 1:] += above[1:, None] * stencil
-        columns = np.arange(len(main))[:, None] + np.arange(N + 2)
+        rows = differenced(np.array([main, np.append(above[1:], 0)]), [np.append(each, 1) for each in self._steps]).T
+        columns = np.arange(len(main))[:, None] + np.arange(rows.shape[1])
         stored = rows != 0
         starts = np.append(0, np.cumsum(stored.sum(axis=1)))
         return sparse.csr_array((rows[stored], columns[stored], starts), shape=(len(main), self.second.size))
 
-    @cached_property
-    def null_space(self) -> Array:
-        """The polynomials of degree below N₂ in s₂, and in s₁ those of the further degrees below N₁."""
+    def null_space(self, of_first: Array, of_second: Array) -> Array:
+        """From each part's polynomials: those of degree below N₂ in s₂, and those of the further degrees in s₁."""
         free = np.zeros((self.first.size + self.second.size, max(self.first.order, self.derivative)))
-        free[self.first.size :, : self.derivative] = self.second.null_space[:, : self.derivative]
-        from_middle = np.arange(self.first.size) - self._middle
-        for degree in range(self.derivative, self.first.order):
-            roots = np.arange(degree)[:, None]  # so that it is 0 where s₁ is held
-            free[: self.first.size, degree] = np.prod((from_middle - roots) / self.first.size, axis=0)
+        free[self.first.size :, : self.derivative] = of_second[:, : self.derivative]
+        if self.first.order > self.derivative:
+            lower, further = np.split(of_first, [self.derivative], axis=1)
+            held = slice(self._middle, self._middle + self.shared)
+            free[: self.first.size, self.derivative :] = further - lower @ np.linalg.solve(lower[held], further[held])
         return free[self._order]
 
     def from_jumps(self, jumps: Array) -> Array:
         """A c with L @ c = jumps. For s₂, undo U and sum N₂ times."""
         of_first, of_second = np.split(jumps, [self.first.cells - 1])
-        second = np.append(np.zeros(self.derivative), solve_banded((0, 1), self._root, of_second, check_finite=False))
-        for _ in range(self.derivative):
-            second = self.second.spacing * np.cumsum(second)
+        second = solve_banded((0, 1), self._root, of_second, check_finite=False)
+        for steps in reversed(self._steps):
+            second = summed(second * steps, self._middle)
         return np.concatenate([self.first.from_jumps(of_first), second])[self._order]
 
     def dictionary(self, H: Array) -> Array:
         """The matrix A with A @ jumps = H @ from_jumps(jumps): the same steps, transposed and in reverse."""
         of_first, of_second = np.split(self.side_by_side(H), [self.first.size], axis=1)
-        for _ in range(self.derivative):
-            of_second = self.second.spacing * np.cumsum(of_second[:, ::-1], axis=1)[:, ::-1]
+        for steps in self._steps:
+            of_second = summed_back(of_second, self._middle) * steps
         above, main = self._root
         transposed = np.array([main, np.roll(above, -1)])
-        smooth = solve_banded((1, 0), transposed, of_second[:, self.derivative :].T, check_finite=False).T
+        smooth = solve_banded((1, 0), transposed, of_second.T, check_finite=False).T
         return np.hstack([self.first.dictionary(of_first), smooth])

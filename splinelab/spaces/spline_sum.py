@@ -1,27 +1,36 @@
 """Sums s₁ + s₂ of two splines of different orders on one grid. c lists the coefficients of s₁, then those of s₂."""
 
 from functools import cached_property
+from math import factorial
 
 import numpy as np
 from scipy import sparse
 
 from ..inputs import Array
-from .bsplines import BSplineGrid
+from .grid import Grid
+from .measurements import FourierSamples
+from .places import Places
 
 
 class SplineSum:
     """The second order must be the higher. Its polynomials then include all those that are free in the first."""
 
-    def __init__(self, first: BSplineGrid, second: BSplineGrid) -> None:
+    def __init__(self, first: Grid, second: Grid) -> None:
         self.first = first
         self.second = second
         self.orders = (first.order, second.order)
         self.cells = first.cells
         self.spacing = first.spacing
 
-    @cached_property
-    def null_space(self) -> Array:
-        return np.vstack([np.zeros((self.first.size, self.second.order)), self.second.null_space])
+    def locate(self, x: Array) -> Places:
+        return self.first.locate(x)
+
+    def H(self, x: FourierSamples) -> sparse.csr_array:
+        return sparse.hstack([self.first.H(x), self.second.H(x)], format="csr")
+
+    def H_at(self, places: Places) -> sparse.csr_array:
+        """[H₁ H₂]."""
+        return sparse.hstack([self.first.H_at(places), self.second.H_at(places)], format="csr")
 
     def from_jumps(self, jumps: Array) -> Array:
         one, two = jumps.reshape(2, -1)
@@ -34,10 +43,14 @@ class SplineSum:
     def from_pieces(self, pieces: Array, jumps: Array) -> Array:
         """s₁ follows from its jumps, and s₂ is the rest."""
         one, two = jumps.reshape(2, -1)
-        c = self.first.from_jumps(one)
+        of_first = self.first.pieces_from_jumps(one)
         rest = pieces.copy()
-        rest[: self.first.order] -= self.first.to_pieces(c)
-        return np.concatenate([c, self.second.from_pieces(rest, two)])
+        rest[: self.first.order] -= of_first
+        return np.concatenate([self.first.from_pieces(of_first), self.second.from_pieces(rest, two)])
+
+    def in_second(self, free: Array) -> Array:
+        """Columns of coefficients of s₂, as columns of c."""
+        return np.vstack([np.zeros((self.first.size, free.shape[1])), free])
 
     @cached_property
     def L(self) -> sparse.csr_array:
@@ -52,8 +65,13 @@ def block_diagonal(first: sparse.csr_array, second: sparse.csr_array) -> sparse.
     return sparse.csr_array((entries, columns, starts), shape=np.add(first.shape, second.shape))
 
 
-def split_sum(first: BSplineGrid, second: BSplineGrid, c: Array, shared: int) -> tuple[Array, Array]:
+def split_sum(first: Grid, second: Grid, c: Array, shared: int) -> tuple[Array, Array]:
     """The coefficients of each part. Polynomials with `shared` terms are free in both, and go to the second."""
     one, two = np.split(c, [first.size])
-    start = first.to_pieces(one[: first.order])[:shared, 0]
-    return one - first.powers[:, :shared] @ start, two + second.powers[:, :shared] @ start
+    start = first.domain[0]
+    f = first.to_scipy(one)
+    for j in range(shared):
+        size = f(start, j) * first.spacing**j / factorial(j)
+        one = one - size * first.polynomial(np.full(j, start))
+        two = two + size * second.polynomial(np.full(j, start))
+    return one, two

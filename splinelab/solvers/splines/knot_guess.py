@@ -21,6 +21,7 @@ from .pieces import Pieces
 EVEN_KNOTS = 110
 EVEN_SHARE = 0.2
 EVEN_SAMPLES = 100
+UNEVEN = 30  # if the gaps differ by more than this factor, no one size of jump suits them all
 KNOT_COST = 0.15  # price × jump for a large knot, when y has size 1: about what one sample can gain
 WARM_UP = 8  # iterations of ADMM, which halve the number of Newton steps
 GUESS_GAP = 1e-7  # at this relative gap nearly every knot has been found
@@ -33,14 +34,17 @@ def crowding_price(search: KnotSearch, samples: int) -> float:
     Fit a spline with that many knots, evenly spaced and free. Below the pull that is left in a typical piece, it
     needs more.
     """
-    order, cells = search.moments.of_values.shape
+    order, nodes = search.moments.of_values.shape
+    cells = nodes - 1
     count = int(EVEN_KNOTS + EVEN_SHARE * cells + samples / EVEN_SAMPLES) // order**2
     if order == 1 or count >= cells:  # steps never need to move, so the search is always quick
         return 0.0
-    pieces = Pieces(search.moments, starts=np.arange(count) * cells // count)
-    signs = np.zeros((len(search.degrees), count))
-    signs[-1, 1:] = 1
-    spline = replace(search, prices=0 * search.prices).best_spline(pieces, signs)
+    if search.moments.breaks[1:].any() or search.moments.gaps.max() > UNEVEN * search.moments.gaps.min():
+        return 0.0
+    signs = np.zeros(search.allowed.shape)
+    signs[-1, np.arange(1, count) * cells // count] = 1
+    pieces = Pieces(search.moments, np.flatnonzero(signs.any(axis=0) | search.moments.breaks))
+    spline = replace(search, prices=0 * search.prices).best_spline(pieces, signs[:, pieces.starts])
     return float(np.median(np.maximum.reduceat(np.abs(search.pull(spline)[-1]), pieces.starts)))
 
 

@@ -7,18 +7,30 @@ every node. So each round lets in the worst offender between each two knots, and
 A sum of splines of different orders is one piecewise polynomial in which different derivatives may jump.
 """
 
+import math
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
 from ...inputs import Array
+from .knot_path import interior_jumps
 from .pieces import LIFT, Moments, Pieces
 
 JITTER = 1e-9  # prices differ from node to node by this much, so that no two sets of knots tie
 OFFENCE = 1 + 2 * JITTER  # a pull this many times its price is more than jitter and rounding
-MAX_ROUNDS = 500
+MAX_ROUNDS = 100  # 50 is rare
+# Where knots crowd, each new one shifts all the others. After a few rounds the interior-point method is the quicker.
+FEW_ROUNDS = 4
+RUN = 16  # knots. They crowd if that many in a row have fewer samples between them than
+SAMPLES_PER_KNOT = 4
+# A fine grid is searched on a subset of its nodes, which grows where it must.
+FIRST_SUBSET = 1024  # nodes. A round on fewer takes hardly less time
+NODES_PER_KNOT = 8  # at least, in the first subset
+FINER = 16  # a cell of the subset in which a node offends is cut into this many
+WORTHWHILE = 4  # a subset saves no time unless the grid has this many times as many nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +44,10 @@ class Candidate:
     jumps: Array  # likewise
 
     def on_grid(self, per_piece: Array) -> Array:
-        """The same with a column for each cell."""
-        per_cell = np.zeros((len(per_piece), self.pieces.cells))
-        per_cell[:, self.pieces.starts] = per_piece
-        return per_cell
+        """The same with a column for each node."""
+        per_node = np.zeros((len(per_piece), self.pieces.nodes))
+        per_node[:, self.pieces.starts] = per_piece
+        return per_node
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +56,56 @@ class KnotSearch:
 
     moments: Moments
     degrees: Array  # of each spline of the sum: the power of x whose coefficient may jump
-    prices: Array  # a column, with a row for each spline
-    allowed: Array  # a row for each spline: the cells that may start with a knot
+    prices: Array  # a row for each spline, and a column for each node
+    allowed: Array  # likewise: where it may have a knot
+    offence: float = OFFENCE
     lift: float = LIFT
+
+    def coarse_to_fine(self, jumps: Array) -> Iterator[tuple[Candidate, Array]]:
+        """As `rounds`, but search a subset of the nodes to the end before each look at all of them."""
+        nodes = jumps.shape[1]
+        chosen = self.moments.breaks | jumps.any(axis=0)
+        chosen[:: math.ceil(nodes / max(FIRST_SUBSET, NODES_PER_KNOT * np.count_nonzero(chosen)))] = True
+        chosen[-1] = True
+        while WORTHWHILE * np.count_nonzero(chosen) < nodes:
+            cells = Pieces(self.moments, np.flatnonzero(chosen))
+            spline = self._best_on(cells, jumps)
+            pull = self.pull(spline)
+            yield spline, pull
+
+            jumps = spline.on_grid(spline.jumps)
+            offenders = self._offenders(cells, pull, self.allowed & ~chosen).any(axis=0)
+            if not offenders.any():
+                return
+            cut = np.logical_or.reduceat(offenders, cells.starts)
+            chosen[cells.starts[cut] + cells.counts[cut] * np.arange(FINER)[:, None] // FINER] = True
+            chosen |= offenders
+        yield from self.helped_rounds(jumps)
+
+    def helped_rounds(self, jumps: Array) -> Iterator[tuple[Candidate, Array]]:
+        """As `rounds`, but start afresh from the interior-point method's jumps if progress is slow."""
+        for count, (spline, pull) in enumerate(self.rounds(jumps), 1):
+            yield spline, pull
+            if count == MAX_ROUNDS or (count >= FEW_ROUNDS and self._is_crowded(spline)):
+                yield from self.rounds(self.interior_jumps())
+                return
+
+    def interior_jumps(self) -> Array:
+        return interior_jumps(self.moments, self.degrees, self.prices, self.allowed)
+
+    def _is_crowded(self, spline: Candidate) -> bool:
+        """Steps do not count, as they never need to move."""
+        knots = spline.pieces.starts[spline.signs[self.degrees > 0].any(axis=0)]
+        spans = self.moments.ticks[knots[RUN:]] - self.moments.ticks[knots[:-RUN]]
+        gaps = np.minimum(self.moments.gaps[knots[RUN:]], self.moments.gaps[knots[:-RUN]])
+        return bool(np.any(spans < RUN * SAMPLES_PER_KNOT * gaps))
+
+    def _best_on(self, cells: Pieces, jumps: Array) -> Candidate:
+        """The best spline whose knots are among the starts of these cells."""
+        subset = cells.starts
+        coarse = replace(self, moments=cells.as_nodes(), prices=self.prices[:, subset], allowed=self.allowed[:, subset])
+        spline, _ = deque(coarse.helped_rounds(jumps[:, subset]), maxlen=1).pop()
+        return replace(spline, pieces=Pieces(self.moments, subset[spline.pieces.starts], self.lift))
 
     def rounds(self, jumps: Array) -> Iterator[tuple[Candidate, Array]]:
         """From these jumps, yield ever better splines, each with its pull at every node."""
@@ -54,10 +113,10 @@ class KnotSearch:
         lowest = np.inf
         seen = set()
         for _ in range(MAX_ROUNDS):
-            starts = np.append(0, np.flatnonzero(signs.any(axis=0)))
+            starts = np.flatnonzero(signs.any(axis=0) | self.moments.breaks)
             pieces = Pieces(self.moments, starts, self.lift)
             for reach in pieces.order, 4 * pieces.order, len(starts):  # from quick to sure
-                spline = self._settle(pieces, signs[:, starts], jumps[:, starts], reach)
+                spline = self.settle(pieces, signs[:, starts], jumps[:, starts], reach)
                 if (value := self._value(spline)) < lowest:
                     break
             lowest = value
@@ -67,7 +126,7 @@ class KnotSearch:
             jumps = spline.on_grid(spline.jumps)
             signs = np.sign(jumps)
             support = hash(signs.tobytes())
-            offenders = self._offenders(pieces, np.where(self.allowed & (signs == 0), np.abs(pull), 0))
+            offenders = self._offenders(pieces, pull, self.allowed & (signs == 0))
             if support in seen or not offenders.any():  # only rounding can bring a support back
                 return
             seen.add(support)
@@ -76,17 +135,16 @@ class KnotSearch:
     def best_spline(self, pieces: Pieces, signs: Array) -> Candidate:
         """As if the penalty were Σ price·sign·jump."""
         forces = np.zeros((pieces.order, signs.shape[1]))
-        forces[self.degrees] = self.prices * signs * (1 + JITTER * np.sin(pieces.starts))
+        forces[self.degrees] = self.prices[:, pieces.starts] * signs
         priced = np.zeros(forces.shape, bool)
         priced[self.degrees] = signs != 0
-        priced[:, 0] = True  # the first piece may be any polynomial, at no price
         z, mu = pieces.solve(priced, forces)
         return Candidate(pieces, z, mu, signs, np.where(signs != 0, pieces.jumps(z)[self.degrees], 0))
 
     def pull(self, spline: Candidate) -> Array:
         return spline.pieces.pull_at_every_node(spline.z, spline.mu)[self.degrees]
 
-    def _settle(self, pieces: Pieces, signs: Array, jumps: Array, reach: int) -> Candidate:
+    def settle(self, pieces: Pieces, signs: Array, jumps: Array, reach: int) -> Candidate:
         """Move from `jumps` towards the best spline until a jump reaches 0, drop that knot, and repeat.
 
         That never raises the objective. To save time, knots more than `reach` pieces apart move independently.
@@ -101,11 +159,13 @@ class KnotSearch:
             jumps = jumps + step * (spline.jumps - jumps)
             signs = np.where(wrong & (room == step), 0, signs)
 
-    def _offenders(self, pieces: Pieces, size: Array) -> Array:
-        """For each spline, the node of each piece that is pulled hardest, if that is above its price."""
-        worst = np.maximum.reduceat(size, pieces.starts, axis=1).repeat(pieces.lengths, axis=1)
-        return (size == worst) & (size > OFFENCE * self.prices)
+    def _offenders(self, pieces: Pieces, pull: Array, eligible: Array) -> Array:
+        """For each spline, the eligible node of each piece that is pulled hardest, if that is above its price."""
+        size = np.abs(pull) / self.prices * eligible
+        worst = np.maximum.reduceat(size, pieces.starts, axis=1).repeat(pieces.counts, axis=1)
+        return (size == worst) & (size > self.offence)
 
     def _value(self, spline: Candidate) -> float:
         """Twice the objective, less Σ weight·y². The optimality conditions make it this short."""
-        return float(np.sum(self.prices * np.abs(spline.jumps)) - spline.pieces.explained(spline.z))
+        prices = self.prices[:, spline.pieces.starts]
+        return float(np.sum(prices * np.abs(spline.jumps)) - spline.pieces.explained(spline.z))

@@ -8,21 +8,25 @@ Let T carry a polynomial from one node to the next, so that zₖ − T·zₖ₋�
 pull of the residual on jump j there: Σ weight·(y − f)·(x − tₖ)ʲ over all x ≥ tₖ. Then the best f has
 
     G·zₖ + μₖ − Tᵀμₖ₊₁ = bₖ                                   on every piece,
-    (zₖ − T·zₖ₋₁)[j] = 0,  or else  μ[j, k] = a given force    at every node, for each j.
+    (zₖ − T·zₖ₋₁)[j] − compliance·μ[j, k] = stretch           at every node, for each j.
 
-The first choice forbids a jump, and the second puts a price on it. With the unknowns in the order μ₀, z₀, μ₁, z₁, …
-this is a band matrix. Nothing is divided by the length of a piece, so short and long ones can mix.
+So each jump is a spring. With no compliance it is forbidden. With a huge one it is free, and the stretch sets the
+force μ on it, which is its price. With the unknowns in the order μ₀, z₀, μ₁, z₁, … this is a band matrix. Nothing is
+divided by the length of a piece, so short and long ones can mix.
 """
 
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from math import comb
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
 from scipy.linalg import lapack
 
 from ...inputs import Array
+from .protocols import Places
 
 # Jumps that no sample can see make the matrix singular. These make them huge instead, with a meaningful sign.
 LIFT = 1e-15  # of G's diagonal
@@ -46,24 +50,31 @@ def carried(z: Array, distance: Array) -> Array:
     return z
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Moments:
-    """Of the samples in each cell of a grid whose nodes are the integers, about the cell's left end."""
+    """The samples, as seen from the nodes of a grid. Every array has a column for each node."""
 
-    of_weights: Array  # shape (2N − 1, cells)
-    of_values: Array  # shape (N, cells)
+    ticks: Array  # where the nodes are
+    of_weights: Array  # 2N − 1 rows
+    of_values: Array  # N rows
+    gaps: Array  # how far apart the samples are around each node
+    breaks: Array  # True where a piece must start, knot or no knot
+    occupied: int  # how many cells of the finest grid hold a sample
 
     @classmethod
-    def of_samples(cls, x: Array, y: Array, weights: Array, cells: int, order: int) -> "Moments":
-        cell = np.minimum(x.astype(int), cells - 1)
-        within = x - cell
-        of_weights, of_values = [], []
-        for j in range(2 * order - 1):
-            of_weights.append(np.bincount(cell, weights, cells))
-            if j < order:
-                of_values.append(np.bincount(cell, weights * y, cells))
-            weights = weights * within
-        return cls(np.array(of_weights), np.array(of_values))
+    def of_samples(cls, places: Places, y: Array, weights: Array, order: int) -> "Moments":
+        of_weights = places.moments_of_weights(weights, order)
+        occupied = np.flatnonzero(of_weights[0])
+        gaps, breaks = places.spread(occupied)  # from across a wide gap, a cluster would look like one point
+        breaks[0] = True
+        return cls(
+            ticks=places.ticks,
+            of_weights=of_weights,
+            of_values=places.moments(weights * y, order),
+            gaps=gaps,
+            breaks=breaks,
+            occupied=len(occupied),
+        )
 
 
 class Pieces:
@@ -71,45 +82,111 @@ class Pieces:
 
     def __init__(self, moments: Moments, starts: Array, lift: float = LIFT) -> None:
         self.lift = lift
-        self.order, self.cells = moments.of_values.shape
-        cells = self.cells
+        self.moments = moments
+        self.order, self.nodes = moments.of_values.shape
         self.starts = starts
-        self.lengths = np.append(starts[1:], cells) - starts
-        self.along = np.arange(cells, dtype=float) - starts.repeat(self.lengths)  # of each cell, in its piece
+        self.counts = np.append(starts[1:], self.nodes) - starts  # of the nodes in each piece
+        ticks = moments.ticks[starts]
+        self.lengths = np.append(ticks[1:], moments.ticks[-1]) - ticks
+        self.along = moments.ticks - ticks.repeat(self.counts)  # of each node, in its piece
         self.of_weights = shifted(moments.of_weights, self.along)
         self.of_values = shifted(moments.of_values, self.along)
+        self.G = np.add.reduceat(self.of_weights, starts, axis=1)  # one row for each of its antidiagonals
+        self.b = np.add.reduceat(self.of_values, starts, axis=1)
 
-        # Pivots are chosen well if a typical piece has length 1 and weight 1.
-        length_unit = cells / len(starts)
-        weight_unit = moments.of_weights[0].sum() / len(starts)
-        powers = length_unit ** np.arange(2 * self.order - 1.0)[:, None]
-        self.z_unit = 1 / powers[: self.order]
-        self.mu_unit = weight_unit * powers[: self.order]
-        pooled = np.add.reduceat(self.of_weights, starts, axis=1) / (weight_unit * powers)
-        self.b = np.add.reduceat(self.of_values, starts, axis=1) / self.mu_unit
-        self.band = _band(pooled, self.lengths / length_unit, self.order)
+    def as_nodes(self) -> Moments:
+        """The samples, as seen from the grid whose cells are these pieces."""
+        fine = self.moments
+        kept = self.starts
+        return replace(
+            fine,
+            ticks=fine.ticks[kept],
+            of_weights=self.G,
+            of_values=self.b,
+            gaps=fine.gaps[kept],
+            breaks=fine.breaks[kept],
+        )
+
+    @property
+    def _length_unit(self) -> Array:
+        """How long each piece would be, if all held equally many samples."""
+        return self.moments.gaps[self.starts] * max(self.moments.occupied / len(self.starts), 1)
+
+    @cached_property
+    def _units(self) -> tuple[Array, Array]:
+        """The usual size of each piece's z, and of its μ. Pivots are chosen well if each equation has size 1."""
+        powers = np.vander(self._length_unit, self.order, increasing=True).T
+        return 1 / powers, self.G[0].sum() / len(self.starts) * powers
+
+    @cached_property
+    def _has_gaps(self) -> bool:
+        return bool(self.moments.breaks[1:].any())
+
+    @cached_property
+    def _units_in_gaps(self) -> tuple[Array, Array]:
+        """Across a wide gap, a polynomial grows large. So the pull on it must be small, where no sample adds any."""
+        z_unit, mu_unit = self._units
+        has_samples = self.G[0] > 0
+        ends = self.moments.ticks[[0, *self.starts[has_samples], -1]]
+        gap = np.diff(ends)[np.cumsum(has_samples)]  # that each piece lies in, or leads into
+        growth = np.vander(np.maximum(gap / self._length_unit, 1), self.order).T
+        return np.where(has_samples, z_unit, z_unit * growth), np.where(self.G[::2] > 0, mu_unit, mu_unit / growth)
+
+    @cached_property
+    def _band(self) -> Array:
+        return _band(self.G, self.lengths, self.order)
+
+    @cached_property
+    def loose(self) -> Array:
+        """The compliance of a jump that is as good as free."""
+        z_unit, mu_unit = self._units
+        return z_unit / mu_unit / SLACK
+
+    def free_start(self) -> Array:
+        """The compliances of one polynomial: the first piece may be any, and nothing may jump after it."""
+        compliance = np.zeros(self.b.shape)
+        compliance[:, 0] = self.loose[:, 0] / SLACK**2
+        return compliance
 
     def solve(self, priced: Array, forces: Array) -> tuple[Array, Array]:
         """z and μ, if the jumps where `priced` is True meet those `forces`. All four have shape (N, pieces)."""
-        N = self.order
-        right_side = np.concatenate([-forces / self.mu_unit, self.b]).T.ravel()
-        for lift in self.lift, *RESCUING_LIFTS:
-            # SciPy's solve_banded would take three times as long on the small systems that are usual here.
-            *_, solution, singular = lapack.dgbsv(N, N, self._matrix(priced, lift).T, right_side, overwrite_ab=True)
-            if not singular and np.abs(solution).max() < SLACK**-2:
-                mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0)
-                return z * self.z_unit, mu * self.mu_unit
-        raise ArithmeticError("the samples do not determine the spline")
+        compliance = priced * self.loose + self.free_start()
+        return self.factorised(compliance)(-compliance * forces, self.b)
 
-    def _matrix(self, priced: Array, lift: float) -> Array:
-        """Where a jump has a price, its row "jump = 0" becomes "SLACK·jump − μ = −force"."""
+    def factorised(self, compliance: Array) -> Callable[[Array, Array], tuple[Array, Array]]:
+        """A function from the stretches and b to z and μ."""
         N = self.order
-        row_factors = np.ones((len(self.starts) + 2, 2 * N))  # with a spare block at each end
-        row_factors[1:-1, :N] = np.where(priced.T, SLACK, 1.0)
-        # A stored column holds consecutive rows, so its factors are a window on that list.
-        band = self.band * sliding_window_view(row_factors.ravel(), 3 * N + 1)[: len(self.band)]
+        z_unit, mu_unit = self._units_in_gaps if self._has_gaps else self._units
+        row_factors = 1 / np.concatenate([z_unit + compliance * mu_unit, mu_unit]).T
+        for lift in self.lift, *RESCUING_LIFTS:
+            # SciPy's solve_banded keeps no factors, and takes three times as long on the usual small systems.
+            matrix = self._matrix(compliance, row_factors, lift).T
+            factors, pivots, singular = lapack.dgbtrf(matrix, N, N, overwrite_ab=not self._has_gaps)
+            if not singular:
+                break
+        else:  # a pivot has cancelled to 0. A tiny one makes the jumps huge, and the search then drops one of them
+            cancelled = factors[2 * N] == 0
+            factors[2 * N, cancelled] = LIFT * np.abs(factors[:, cancelled]).max(axis=0)
+
+        def solve(stretch: Array, b: Array) -> tuple[Array, Array]:
+            right_side = (np.concatenate([stretch, b]).T * row_factors).ravel()
+            solution, _ = lapack.dgbtrs(factors, N, N, right_side, pivots)
+            if self._has_gaps:  # no units suit every λ there, so solve once more for what is left over
+                A = sparse.dia_array((matrix[N:], np.arange(N, -N - 1, -1)), shape=(len(solution),) * 2)
+                solution += lapack.dgbtrs(factors, N, N, right_side - A @ solution, pivots)[0]
+            mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0).copy()
+            return z, mu
+
+        return solve
+
+    def _matrix(self, compliance: Array, row_factors: Array, lift: float) -> Array:
+        N = self.order
+        # A stored column holds consecutive rows, so its factors are a window on their list.
+        spare = np.ones(2 * N)
+        windows = sliding_window_view(np.concatenate([spare, row_factors.ravel(), spare]), 3 * N + 1)
+        band = self._band * windows[: len(self._band)]
         diagonal = band.reshape(-1, 2 * N, 3 * N + 1)[:, :, 2 * N]
-        diagonal[:, :N] = np.where(priced.T, -1.0, 0.0)
+        diagonal[:, :N] = -compliance.T * row_factors[:, :N]
         diagonal[:, N:] *= 1 + lift
         return band
 
@@ -120,20 +197,23 @@ class Pieces:
 
     def explained(self, z: Array) -> float:
         """Σ weight·y·f."""
-        return float(np.vdot(self.b * self.mu_unit, z))
+        return float(np.vdot(self.b, z))
 
-    def in_every_cell(self, z: Array) -> Array:
-        return carried(z.repeat(self.lengths, axis=1), self.along)
+    def at_every_node(self, z: Array) -> Array:
+        return carried(z.repeat(self.counts, axis=1), self.along)
 
     def pull_at_every_node(self, z: Array, mu: Array) -> Array:
-        """μ at the left end of every cell: that at the start of its piece, less the samples that lie between."""
-        z = z.repeat(self.lengths, axis=1)
+        """μ at every node: that at the start of its piece, less the samples that lie between."""
+        z = z.repeat(self.counts, axis=1)
         of_residual = self.of_values.copy()
         for i in range(self.order):
             of_residual -= self.of_weights[i : i + self.order] * z[i]
-        passed = of_residual.cumsum(axis=1) - of_residual
-        about_start = (mu + passed[:, self.starts]).repeat(self.lengths, axis=1) - passed
-        return shifted(about_start, -self.along)
+        # Each piece ends by taking its total off the running sum, or a long piece would swamp the short ones after it.
+        of_residual[:, self.starts + self.counts - 1] -= np.add.reduceat(of_residual, self.starts, axis=1)
+        passed = np.zeros_like(of_residual)
+        np.cumsum(of_residual[:, :-1], axis=1, out=passed[:, 1:])
+        passed -= passed[:, self.starts].repeat(self.counts, axis=1)
+        return shifted(mu.repeat(self.counts, axis=1) - passed, -self.along)
 
 
 def _band(pooled: Array, lengths: Array, N: int) -> Array:

@@ -20,7 +20,7 @@ from ..objective import Objective, norm
 from ..operators import Leading
 from ..penalties import SquaredNorm, blocks_of
 from ..unpenalised import NEGLIGIBLE, column_lengths
-from .knots import off_centre
+from .protocols import Places, Splines
 
 WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
 DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free
@@ -30,22 +30,22 @@ QUICK_DICTIONARY = 500_000  # rows × cells that the dense solver takes within a
 SMALLEST_RIDGE = 1e-17  # of the largest eigenvalue. It stands for λ₂ = 0, where the parts would not be unique
 
 
-def sparse_smooth_solver(x: Array, *, at_points: bool, rows: int, cells: int, order: int, most_knots: int) -> Solver:
-    """x is where the function is read, counted in cells. H has that many `rows`, and the sparse part that `order`."""
-    if at_points and rows * 2 * cells > MAX_DICTIONARY:
-        return InteriorKnots(x, order, most_knots)
-    check_dictionary(rows, 2 * cells)
-    takes_tiny_lam = len(x) > WELL_SAMPLED * cells
-    banded = InteriorKnots(x, order, most_knots, takes_tiny_lam, needs_vertex=rows * cells <= QUICK_DICTIONARY)
-    return Chain(banded, SmoothEliminated(x)) if at_points else SmoothEliminated(x)
+def sparse_smooth_solver(grid: Splines, places: Places, *, at_points: bool, rows: int, most_knots: int) -> Solver:
+    """`grid` is that of the sparse part, and the function is read at those `places`. H has that many `rows`."""
+    if at_points and rows * 2 * grid.cells > MAX_DICTIONARY:
+        return InteriorKnots(grid, places, most_knots)
+    check_dictionary(rows, grid.cells, "cells", copies=2)
+    takes_tiny_lam = len(places.node) > WELL_SAMPLED * grid.cells
+    banded = InteriorKnots(grid, places, most_knots, takes_tiny_lam, needs_vertex=rows * grid.cells <= QUICK_DICTIONARY)
+    return Chain(banded, SmoothEliminated(places)) if at_points else SmoothEliminated(places)
 
 
 @dataclass(frozen=True, eq=False)
 class InteriorKnots(Solver):
     """The interior-point method, and then the few steps from the centre of the solution set to a vertex."""
 
-    x: Array  # where the samples lie, counted in cells
-    order: int  # of the sparse part
+    grid: Splines  # of the sparse part
+    places: Places  # of the samples
     most_knots: int  # that a vertex can have
     takes_tiny_lam: bool = True  # if not, it leaves a λ below the interior point's floor to the next solver
     needs_vertex: bool = False  # if so, it also leaves to the next solver a solution with too many knots
@@ -58,7 +58,7 @@ class InteriorKnots(Solver):
         tiny_price = floored.prices[0] > wanted.prices[0]
         tiny_springs = floored.springs[0] > wanted.springs[0]
         # A step is no larger than the values that it joins, so a floor on its price hides nothing.
-        if not self.takes_tiny_lam and (tiny_springs or (tiny_price and self.order > 1)):
+        if not self.takes_tiny_lam and (tiny_springs or (tiny_price and self.grid.orders[0] > 1)):
             return
         depth = InteriorPoint.depth if tiny_price else DEPTH  # at a tiny price, rounding would stop it short of DEPTH
         for centre in InteriorPoint(warm_up=WARM_UP, depth=depth).iterates(objective, lam, None, tol):
@@ -89,20 +89,19 @@ class InteriorKnots(Solver):
     def _is_vertex(self, objective: Objective, iterate: Iterate) -> bool:
         """Solutions tie if there are more knots than the samples need, or if knots can slide through empty cells."""
         knots = _knot_count(objective, iterate)
-        can_slide = self.order > 1 and knots > 1 and not self._occupied(objective).all()
+        can_slide = self.grid.orders[0] > 1 and knots > 1 and not self._occupied().all()
         return knots <= self.most_knots and not can_slide
 
-    def _occupied(self, objective: Objective) -> Array:
+    def _occupied(self) -> Array:
         """For each cell, whether it holds a sample."""
-        cells = blocks_of(objective.penalty)[0].rows.stop + 1
-        occupied = np.zeros(cells, bool)
-        occupied[np.minimum(self.x.astype(int), cells - 1)] = True
+        occupied = np.zeros(self.grid.cells, bool)
+        occupied[self.places.cell] = True
         return occupied
 
     def _with_exact_knots(self, objective: Objective, found: Iterate, centre: Iterate) -> Iterate:
         """The function that has no other jumps than those found. The proof is the centre's, whose prices are true."""
         jumps = found.jumps.copy()
-        if self.order == 1:
+        if self.grid.orders[0] == 1:
             nodes = blocks_of(objective.penalty)[0].rows
             jumps[nodes] = self._gathered(objective, found)
         pull = objective.loss.pull(objective.H @ centre.c, objective.y)
@@ -112,12 +111,12 @@ class InteriorKnots(Solver):
     def _gathered(self, objective: Objective, found: Iterate) -> Array:
         """A step fits alike anywhere between two samples. The centre spreads it over that gap; put it in the middle."""
         sparse = blocks_of(objective.penalty)[0]
-        occupied = self._occupied(objective)
+        occupied = self._occupied()
         if occupied.all():
             return found.jumps[sparse.rows]
         gap = np.cumsum(occupied)[:-1]  # of each node: the number of occupied cells to its left
         starts = np.flatnonzero(np.diff(gap, prepend=-1))
-        middles = np.lexsort([off_centre(self.x, len(occupied)), gap])[starts]
+        middles = np.lexsort([self.places.off_centre(), gap])[starts]
         totals = np.add.reduceat((objective.L @ found.c)[sparse.rows], starts)
         # Spread over a long gap, a real step can be too small to count at any one node. Its multiplier gives it away.
         counted = np.logical_or.reduceat(found.jumps[sparse.rows] != 0, starts)
@@ -141,7 +140,7 @@ class SmoothEliminated(Solver):
         ‖S(Aa − b)‖² + λ₁‖a‖₁,    where S shrinks each column of U by √(λ₂/(σ² + λ₂)) and leaves the rest alone.
     """
 
-    x: Array  # where the function is read, counted in cells
+    places: Places  # where the function is read
 
     finds_vertex = True
 
@@ -165,7 +164,7 @@ class SmoothEliminated(Solver):
         lasso = Objective(S(A), S(b), Leading((nodes, nodes)))
         # At no price at all, huge knots and bends that cancel would fit the rounding in S(A).
         price = max(lam * sparse.price, FREE_PRICE * column_lengths(A).max() * norm(b))
-        for step in ActiveSet(dislike=off_centre(self.x, nodes + 1)).iterates(lasso, price, None, tol):
+        for step in ActiveSet(dislike=self.places.off_centre()).iterates(lasso, price, None, tol):
             assert step.pull is not None
             u = (sigma / (sigma**2 + ridge) * (U.T @ (b - A @ step.jumps))) @ Vt
             jumps = np.concatenate([step.jumps, u])

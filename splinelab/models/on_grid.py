@@ -1,0 +1,72 @@
+"""What the models on a 1-D grid share. Where many samples lie in one cell, their solvers see a few pooled rows."""
+
+import copy
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Generic, Self, TypeVar, cast
+
+from numpy.typing import ArrayLike
+
+from ..core import Problem, Solution
+from ..core.problem import F
+from ..inputs import Array, as_weights
+from ..spaces.bsplines import BSplineGrid
+from ..spaces.grid import Grid
+from ..spaces.places import Places
+from ..spaces.sampling import Rows, Sampling, Space
+from .spline_fit import Spline
+
+K = TypeVar("K", bound=Spline)
+S = TypeVar("S", bound=Space)
+
+
+class GridProblem(Problem[F], ABC, Generic[F, S]):
+    """`y` and `weights` are always the caller's. `H` has the pooled rows if there are any, as `rows.y` has."""
+
+    sampling: Sampling
+    space: S
+
+    @abstractmethod
+    def formulate(self, rows: Rows) -> None:
+        """State H, L and the penalty to Problem.__init__."""
+
+    def pose(self, weights: Array) -> None:
+        self.rows = self.sampling.rows(self.space, weights)
+        self.formulate(self.rows)
+        self.y = self.sampling.y
+        self.weights = weights
+
+    def sites(self) -> Array:
+        return self.sampling.sites
+
+    def reweighted(self, weights: ArrayLike) -> Self:
+        """Pooling depends on the weights, so it is done again."""
+        if not self.rows.is_pooled:
+            return super().reweighted(weights)
+        other = copy.copy(self)
+        other.pose(as_weights(weights, len(self.y)))
+        return other
+
+    def for_samples(self, solution: Solution) -> Solution:
+        """The solution with a fitted value for each of the caller's samples."""
+        if not self.rows.is_pooled:
+            return solution
+        known = {field.name: getattr(solution, field.name) for field in fields(Solution)}
+        return PooledSolution(**known, space=self.space, places=self.rows.places)
+
+    def spline(self, kind: type[K], on: Grid, c: Array, jumps: Array, **others: object) -> K:
+        return kind.on_grid(self.sampling, cast(BSplineGrid, on), c, jumps, **others)
+
+    def losses(self, solution: Solution) -> Array:
+        return super().losses(self.for_samples(solution))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PooledSolution(Solution):
+    space: Space
+    places: Places  # of the samples
+
+    @cached_property
+    def fitted(self) -> Array:
+        return self.space.H_at(self.places) @ self.coefficients
