@@ -11,7 +11,7 @@ folds.
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +22,8 @@ from ..core.options import TO_PREDICT_HEIGHTS, Plan
 from ..core.ranges import surface_range
 from ..inputs import Array, as_points, as_vector, as_weights, check_lengths, weighted_samples
 from ..solvers import ADMM, L1, InteriorPoint, PrimalDual, Simplex, Tilted
-from ..spaces.lattice import HexLattice
+from ..spaces.cutting import crop_to_hull
+from ..spaces.default_mesh import default_mesh
 from ..spaces.mesh import Mesh, check_spread
 
 if TYPE_CHECKING:
@@ -30,8 +31,6 @@ if TYPE_CHECKING:
 
 MAX_FACTOR_VERTICES = 320_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
 MAX_VERTICES = 1_500_000  # nor do the primal-dual solver's arrays, for a larger one than this
-VERTICES_PER_POINT = 3  # in the default lattice, so that few samples share a triangle
-DEFAULT_VERTICES = (1500, 20_000)  # its least and largest size: fine enough to draw, and solved within a second
 
 
 class HTVProblem(Problem["SurfaceFit"]):
@@ -42,7 +41,7 @@ class HTVProblem(Problem["SurfaceFit"]):
         self, points: ArrayLike, values: ArrayLike, *, mesh: Mesh | None = None, weights: ArrayLike | None = None
     ) -> None:
         weights, self.points, y = surface_samples(points, values, weights)
-        self.mesh = mesh = _checked_mesh(mesh, self.points)
+        self.mesh = mesh = default_mesh(self.points, y, weights) if mesh is None else _checked_mesh(mesh, self.points)
         H = mesh.H(self.points)
         L = mesh.L
         if mesh.boundary == "zero":  # the rim's values are not unknowns
@@ -57,7 +56,7 @@ class HTVProblem(Problem["SurfaceFit"]):
             free=mesh.null_space,
             penalty=L1(),
             sites=self.points,
-            jump_size=1.0,  # L has no unit of length: a fold is about as large as the values around it
+            jump_size=mesh.fold_size,
             sweep=mesh.sweep,
             methods={
                 "exact": InteriorPoint(),
@@ -80,7 +79,15 @@ class HTVProblem(Problem["SurfaceFit"]):
     def lam_range(self) -> tuple[float, float]:
         """The upper end is enough to leave no fold; somewhat less may do."""
         _check_factorisable(self.mesh)
-        return surface_range(self.flat_lams[0], self.scaling.lam_unit)
+        return surface_range(self.flat_lams[0], self.scaling.lam_unit / self.mesh.fold_size)
+
+
+class Triangulated(NamedTuple):
+    """A surface as matplotlib and mesh libraries take it: ax.plot_trisurf(*vertices.T, triangles, heights)."""
+
+    vertices: Array  # (V, 2)
+    triangles: Array  # (T, 3): row numbers of vertices, anticlockwise
+    heights: Array  # (V,)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -131,6 +138,11 @@ class SurfaceFit(Fit):
     def complexity(self) -> str:
         return counted(len(self.jumps), "fold")
 
+    def to_mesh(self) -> Triangulated:
+        """The same surface, cut off along the convex hull of the samples."""
+        vertices, triangles = crop_to_hull(self.mesh.vertices, self.mesh.triangles, self.samples[0])
+        return Triangulated(vertices=vertices, triangles=triangles, heights=self(vertices))
+
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from ..plots import plot_surface
 
@@ -151,10 +163,7 @@ def _check_factorisable(mesh: Mesh | None) -> None:
         raise ValueError(f"mesh is too large to factorise in memory: {limit}. Pass method='primal_dual', and a lam")
 
 
-def _checked_mesh(mesh: Mesh | None, points: Array) -> Mesh:
-    if mesh is None:
-        distinct = len(np.unique(points @ [1, 1j]))
-        mesh = HexLattice.covering(points, int(np.clip(VERTICES_PER_POINT * distinct, *DEFAULT_VERTICES)))
+def _checked_mesh(mesh: Mesh, points: Array) -> Mesh:
     if not isinstance(mesh, Mesh):
         raise ValueError(f"mesh must be a Mesh or a HexLattice, got {type(mesh).__name__}")
     if len(mesh) > MAX_VERTICES:
@@ -183,7 +192,7 @@ def fit_htv(
 ) -> SurfaceFit:
     """Minimise Σ(f(points[m]) − values[m])² + lam·HTV(f) over the piecewise-linear surfaces on `mesh`.
 
-    points has shape (M, 2), with both axes in one unit. With no mesh, a lattice covers the data. With no `lam`,
+    points has shape (M, 2), with both axes in one unit. With no mesh, one is made to suit the data. With no `lam`,
     cross-validation chooses it. Options: `sparsify` (True, False or "simplex"), `method` ("exact"; "admm",
     which takes `rho`; or for huge meshes "primal_dual", which takes `device`, stops at 1e-3 and does not sparsify),
     `tol`, `max_iter` and `seed`.

@@ -14,10 +14,16 @@ WORTH_TURNING = 1.9  # a covering lattice is turned only to save this factor in 
 FEWEST_ROWS = 5  # of vertices, across even the thinnest cloud
 
 
-def _directions(angle: float) -> Array:
+def directions(angle: float) -> Array:
     """The unit lattice vectors, as rows."""
     angles = angle + np.array([0, np.pi / 3])
     return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def long_axis(points: Array) -> float:
+    """The angle of the direction in which the points spread most."""
+    centred = (points - points.mean(axis=0)) @ [1, 1j]
+    return float(np.angle(np.sum(centred**2)) / 2)  # squaring doubles angles, so that opposite points agree
 
 
 def in_cell(u: Array, v: Array) -> tuple[Array, Array]:
@@ -51,18 +57,23 @@ class HexLattice(Mesh):
         self.boundary = boundary
         self.spacing = as_number("spacing", spacing, positive=True)
         self.center = as_points("center", center).reshape(2)
-        self.basis = self.spacing * _directions(as_floats("angle", angle).item())
+        self.basis = self.spacing * directions(as_floats("angle", angle).item())
         if (self.shape[0] + 1) * (self.shape[1] + 1) > MAX_VERTICES:
             raise ValueError(f"size {size} is too large for memory: the limit is {MAX_VERTICES:,} vertices")
 
     @classmethod
-    def covering(cls, points: ArrayLike, vertices: int = 1500, boundary: str = "free") -> "HexLattice":
-        """A lattice of about that many vertices, with one cell to spare around the points."""
+    def covering(
+        cls, points: ArrayLike, vertices: int = 1500, boundary: str = "free", *, angle: float | None = None
+    ) -> "HexLattice":
+        """A lattice of about that many vertices, with one cell to spare around the points.
+
+        With no `angle`, it is turned if that saves much area.
+        """
         sites = as_points("points", points).reshape(-1, 2)
         check_spread("points", sites)
         origin = sites.min(axis=0)
-        angles = np.radians(np.arange(0, 180, 15))
-        coordinates = [(sites - origin) @ np.linalg.inv(_directions(angle)) for angle in angles]
+        angles = [*np.radians(np.arange(0, 180, 15)), long_axis(sites)] if angle is None else [angle]
+        coordinates = [(sites - origin) @ np.linalg.inv(directions(each)) for each in angles]
         areas = np.array([np.ptp(each, axis=0).prod() for each in coordinates])
         best = np.argmax(areas < WORTH_TURNING * areas.min())
         low = coordinates[best].min(axis=0)
@@ -71,7 +82,7 @@ class HexLattice(Mesh):
         spacing = max(np.sqrt(areas[best] / count), FEWEST_ROWS * (high - low).max() / count)
         # An even number of cells along each direction, with at least 0.75 of a cell beyond the points at each end.
         first, second = (2 * np.ceil((high - low) / spacing / 2 + 0.75)).astype(int).tolist()
-        center = origin + (low + high) / 2 @ _directions(angles[best])
+        center = origin + (low + high) / 2 @ directions(angles[best])
         return cls((first, second), spacing, center, boundary, angle=angles[best])
 
     def __len__(self) -> int:

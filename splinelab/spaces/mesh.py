@@ -49,6 +49,7 @@ class Mesh:
     """
 
     stiffness: float | None = None  # a bound on ‖L‖², where one is known
+    fold_size = 1.0  # of an entry of Lz, for heights of size 1. L has no unit of length, so only long triangles raise it
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None, boundary: str = "free") -> None:
         check_choice("boundary", boundary, ("free", "zero"))

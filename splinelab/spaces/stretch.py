@@ -1,0 +1,108 @@
+"""Meshes of long triangles, for axes in unlike units.
+
+A square that is stretched along one axis and a true strip have the same points. Only the values tell them apart: in the
+first they change slowly along the cloud. So we squeeze the cloud by several factors, and see at which of them a sample
+is best predicted by its nearest neighbours. The mesh is built there and stretched back. The penalty is not rescaled:
+it is the HTV in the caller's units, on whatever mesh.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..inputs import Array
+from .graded import PROBES, some_of
+from .lattice import long_axis
+from .mesh import Mesh
+
+OBLONG = 2.5  # a cloud that is less long than this, for its width, is fitted well by equilateral triangles
+NEIGHBOURS = 10  # enough to fit a plane to, with some noise
+CLEARLY_BETTER = 0.9  # a smaller gain in the error can be chance
+RIDGE = 1e-3  # keeps a plane level where the neighbours do not tell its slope
+IN_LINE = 0.1  # neighbours that spread less than this across a line, as down one column of a grid, say nothing of 2-D
+# On long triangles, the edges that run lengthwise are four times as dear to fold as the others. Making the
+# triangles longer by this factor makes up for that, by trial.
+LONGER = 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stretch:
+    """By `factor`, along the direction `angle`. In the squeezed plane that direction is the first axis."""
+
+    angle: float
+    factor: float
+
+    @property
+    def matrix(self) -> Array:
+        cos, sin = np.cos(self.angle), np.sin(self.angle)
+        return np.array([[self.factor * cos, self.factor * sin], [-sin, cos]])
+
+    def undo(self, points: Array) -> Array:
+        return points @ np.linalg.inv(self.matrix)
+
+
+class StretchedMesh(Mesh):
+    """Another mesh, stretched. Its triangles are the same, and so is the work of finding a point's triangle."""
+
+    def __init__(self, squeezed: Mesh, stretch: Stretch) -> None:
+        self.squeezed = squeezed
+        self.stretch = stretch
+        self.boundary = squeezed.boundary
+        self.fold_size = stretch.factor / 2  # the mean over a triangle's sides of (length/width)·cos², roughly
+        self._vertices = squeezed.vertices @ stretch.matrix
+        self._triangles = squeezed.triangles
+
+    @property
+    def sweep(self) -> Array | None:
+        return self.squeezed.sweep
+
+    @cached_property
+    def null_space(self) -> Array:
+        return self.squeezed.null_space
+
+    def find(self, points: Array) -> tuple[Array, Array]:
+        return self.squeezed.find(self.stretch.undo(points))
+
+
+def find_stretch(points: Array, values: Array) -> Stretch | None:
+    """The stretch that suits these distinct points and their values, or None if they need none."""
+    centred = points - np.median(points, axis=0)
+    candidates = _candidates(centred)
+    if not candidates or len(points) <= NEIGHBOURS:
+        return None
+    plane = np.column_stack([np.ones(len(points)), centred / np.abs(centred).max(axis=0)])
+    rest = values - plane @ np.linalg.lstsq(plane, values)[0]
+    if np.allclose(rest, 0, atol=1e-9 * np.abs(values).max()):  # a plane is a plane on any mesh
+        return None
+    errors = [_neighbour_error(stretch.undo(centred), rest) for stretch in candidates]
+    if min(errors) >= CLEARLY_BETTER * _neighbour_error(centred, rest):
+        return None
+    best = candidates[np.argmin(errors)]
+    return Stretch(angle=best.angle, factor=LONGER * best.factor)
+
+
+def _candidates(points: Array) -> list[Stretch]:
+    """Along each axis and along the cloud itself, if it is long that way: from twice its aspect ratio down."""
+    candidates = []
+    for angle in 0.0, np.pi / 2, long_axis(points):
+        turned = Stretch(angle=angle, factor=1).undo(points)
+        length, width = np.ptp(np.percentile(turned, [5, 95], axis=0), axis=0)  # whatever a few far points do
+        if length > OBLONG * width > 0:
+            factors = 2 * length / width / 2 ** np.arange(np.log2(length / width))
+            candidates += [Stretch(angle=angle, factor=factor) for factor in factors]
+    return candidates
+
+
+def _neighbour_error(points: Array, values: Array) -> float:
+    """The mean error at a sample of the plane through its nearest neighbours."""
+    probes = some_of(np.arange(len(points)), PROBES)
+    distances, nearest = KDTree(points).query(points[probes], range(2, NEIGHBOURS + 2))  # the first is the probe itself
+    offsets = (points[nearest] - points[probes, None]) / distances[:, -1, None, None]
+    length, width = np.linalg.svd(offsets, compute_uv=False).T
+    if np.median(width / length) < IN_LINE:
+        return np.inf
+    A = np.dstack([np.ones(nearest.shape), offsets])
+    planes = np.linalg.solve(A.mT @ A + np.diag([0, RIDGE, RIDGE]), A.mT @ values[nearest, None])
+    return float(np.abs(planes[:, 0, 0] - values[probes]).mean())
