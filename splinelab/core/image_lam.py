@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy import ndimage
 
 from ..inputs import Array
-from ..inputs.pictures import noise_level
+from ..inputs.noise import find_noise
 from .folds import deal_folds
 from .problem import Problem
 
@@ -16,7 +17,7 @@ TILES = 6  # tiles to the mosaic's side
 SEAM = 3  # pixels next to a join, which are not judged
 STEP = 1.6  # the factor between the λ that are tried
 ROUGH = 1e-2  # a tolerance that is enough to rank them
-COMPLETE = 0.98  # with this share of its pixels known, a picture is one to denoise rather than to fill in
+SOLID = 0.9  # if this share of the known pixels have only known neighbours, the task is to denoise, not to fill in
 FOLDS = 7  # one in this many known pixels is held out
 
 
@@ -28,48 +29,80 @@ def choose_image_lam(
     kind: str,
     seed: int,
 ) -> float:
-    """Minimise an estimate of the squared error: Stein's, or if pixels are missing, that on held-out pixels.
+    """Minimise an estimate of the squared error: Stein's, or if the known pixels are scattered, that on some of them.
 
     problem_for(picture, mask=) states the same problem for another picture.
     """
+    solid = ndimage.binary_erosion(known, border_value=1)
+    if solid.sum() < SOLID * known.sum():
+        return _by_holding_out(problem_for, colours, known, lam_range, seed)
+    return _by_stein(problem_for, colours, known, lam_range, kind, seed)
+
+
+def _by_holding_out(
+    problem_for: Callable[..., Problem[Any]], colours: Array, known: Array, lam_range: tuple[float, float], seed: int
+) -> float:
     low, high = lam_range
-    rows, inner_rows = _mosaic_lines(known.shape[0])
-    columns, inner_columns = _mosaic_lines(known.shape[1])
-    mosaic = colours[np.ix_(rows, columns)]
-    known = known[np.ix_(rows, columns)]
-    judged = known & np.outer(inner_rows, inner_columns)
+    tiles, inner = _mosaic(known)
+    mosaic, known = colours[tiles], known[tiles]
+    pixels = np.arange(known.size)
+    fold = deal_folds(pixels, pixels, (known & inner).ravel(), seed, FOLDS)[-1]
+    held_out = np.isin(pixels, fold).reshape(known.shape)
+    if not held_out.any():
+        return low
+    fill = _restorer(problem_for(mosaic, mask=known & ~held_out))
+    return _minimise(lambda lam: np.mean((fill(lam) - mosaic)[held_out] ** 2), 10 * low, low, high)
 
-    if known.mean() < COMPLETE:
-        pixels = np.arange(known.size)
-        held_out = np.isin(pixels, deal_folds(pixels, pixels, judged.ravel(), seed, FOLDS)[-1]).reshape(known.shape)
-        if not held_out.any():
-            return low
-        fill = _restorer(problem_for(mosaic, mask=known & ~held_out))
-        return _minimise(lambda lam: np.mean((fill(lam) - mosaic)[held_out] ** 2), 10 * low, low, high)
 
-    sigma = noise_level(colours)
+def _by_stein(
+    problem_for: Callable[..., Problem[Any]],
+    colours: Array,
+    known: Array,
+    lam_range: tuple[float, float],
+    kind: str,
+    seed: int,
+) -> float:
+    low, high = lam_range
+    sigma, noisy = find_noise(colours, known)
     if sigma < 3 * low:
+        return low
+    tiles, inner = _mosaic(noisy.any(axis=2))
+    mosaic, known, noisy = colours[tiles], known[tiles], noisy[tiles]
+    judged = known & inner
+    if not judged.any():
         return low
     nudge = sigma / 4 * np.random.default_rng(seed).choice([-1.0, 1.0], mosaic.shape)
     plain = _restorer(problem_for(mosaic, mask=known))
-    nudged = _restorer(problem_for(mosaic + nudge, mask=known))
+    nudged = _restorer(problem_for(mosaic + nudge * noisy, mask=known))
 
     def stein(lam: float) -> float:
-        """The misfit understates the error by 2σ² times how much each output follows its own input."""
+        """The misfit understates the error by 2σ² times how much each noisy pixel's output follows its own input."""
         restored = plain(lam)
         follows = (nudged(lam) - restored) / nudge
-        return np.mean(((restored - mosaic) ** 2 + 2 * sigma**2 * follows)[judged])
+        return np.mean(((restored - mosaic) ** 2 + 2 * sigma**2 * noisy * follows)[judged])
 
     return _minimise(stein, sigma * (1.3 if kind == "tv" else 0.5), low, 2 * high)
 
 
-def _mosaic_lines(length: int) -> tuple[Array, Array]:
-    """Which rows (or columns) go into the mosaic, and which of those lie away from the joins."""
-    if length <= TILE * TILES:
-        return np.arange(length), np.ones(length, bool)
-    starts = (np.arange(TILES) + 0.5) * length // TILES - TILE // 2
+def _mosaic(wanted: Array) -> tuple[tuple[Array, ...], Array]:
+    """An index that cuts a mosaic from where the wanted pixels are, and a mask of its pixels away from the joins."""
+    rows, inner_rows = _mosaic_lines(wanted.sum(axis=1))
+    columns, inner_columns = _mosaic_lines(wanted.sum(axis=0))
+    return np.ix_(rows, columns), np.outer(inner_rows, inner_columns)
+
+
+def _mosaic_lines(counts: Array) -> tuple[Array, Array]:
+    """Which rows (or columns) go into the mosaic, and which of those lie away from the joins.
+
+    `counts` holds the wanted pixels in each. The tiles divide those evenly between them.
+    """
+    first, last = np.flatnonzero(counts)[[0, -1]]
+    if last - first < TILE * TILES:
+        return np.arange(first, last + 1), np.ones(last + 1 - first, bool)
+    middles = np.searchsorted(counts.cumsum(), (np.arange(TILES) + 0.5) / TILES * counts.sum(), side="right")
+    starts = np.clip(middles - TILE // 2, first, last + 1 - TILE)
     within = np.arange(TILE)
-    return (starts[:, None] + within).astype(int).ravel(), np.tile((within >= SEAM) & (within < TILE - SEAM), TILES)
+    return (starts[:, None] + within).ravel(), np.tile((within >= SEAM) & (within < TILE - SEAM), TILES)
 
 
 def _restorer(problem: Problem[Any]) -> Callable[[float], Array]:

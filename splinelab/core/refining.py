@@ -7,6 +7,7 @@ from ..inputs import Array
 WORTHWHILE = 1e-3  # of the objective
 PATIENCE = 4  # rounds without a better validation error, before we stop
 AS_GOOD = 1.01  # a smaller mesh wins if its validation error is within this factor of the best
+FAR_SHORT = 1.3  # times the validation error on another mesh. Less can be chance
 EXACT = 1e-12  # of the data's size: validation errors below this are rounding, and tie
 
 
@@ -17,6 +18,11 @@ def has_levelled_off(objectives: list[float]) -> bool:
 
 def has_stopped_improving(validation_errors: Array) -> bool:
     return bool(len(validation_errors) - validation_errors.argmin() > PATIENCE)
+
+
+def falls_short(validation_errors: Array, attainable: float, size: float) -> bool:
+    """Fine detail shows no gain until the mesh is fine, so a plateau far above what a fine mesh attains is no end."""
+    return bool(validation_errors.min() > FAR_SHORT * attainable + EXACT * size)
 
 
 def first_good_enough(validation_errors: Array, size: float) -> int:

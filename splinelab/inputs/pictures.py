@@ -1,13 +1,11 @@
-"""Pictures as floats: reading, writing and measuring them."""
+"""Pictures as floats: reading, writing and comparing them."""
 
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
-from scipy.fft import dctn
 
-from .arrays import Array, as_floats, unwrap
+from .arrays import Array, as_floats, as_number, unwrap
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -15,6 +13,9 @@ if TYPE_CHECKING:
 Picture: TypeAlias = "ArrayLike | Image"
 
 MAX_PIXELS = 2048 * 2048
+HIDDEN = 0.03  # of the greatest opacity. Under less, a colour cannot be seen, and files hold anything there
+STRAY = 0.4  # the rms by which values may lie beyond black and white. Noise of σ = 0.5 on pure white stays below it
+DRIFT = 0.1  # and how far their mean may
 
 
 def check_pixels(name: str, height: float, width: float) -> None:
@@ -22,67 +23,141 @@ def check_pixels(name: str, height: float, width: float) -> None:
         raise ValueError(f"{name} has {height:.0f} × {width:.0f} pixels, but the limit is {MAX_PIXELS:,} (2048 × 2048)")
 
 
-def as_picture(image: Picture, mask: ArrayLike | None = None) -> tuple[Array, Array]:
+def as_picture(image: Picture, mask: "Picture | None" = None, name: str = "image") -> tuple[Array, Array]:
     """Floats of shape (H, W) or (H, W, 1 to 4), and a mask of the known pixels. Unknown pixels become 0.
 
-    uint8 and uint16 are divided by their largest value; other integers count as 8-bit if they can, else 16-bit.
+    The type alone sets the scale: uint16 is divided by 65535, other integers by 255, and floats keep their units.
     """
-    from PIL.Image import Image
-
-    if isinstance(image, Image):
-        check_pixels("image", image.height, image.width)
-        if image.mode not in ("1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16B", "F"):
-            image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    array = unwrap("image", np.ma.getdata(image) if isinstance(image, np.ma.MaskedArray) else image)
+    array = _as_array(name, image)
     if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
-        raise ValueError(f"image must have shape (H, W), or (H, W, C) with at most 4 channels, got {array.shape}")
-    check_pixels("image", *array.shape[:2])
-    known = np.ones(array.shape[:2], bool) if mask is None else as_floats("mask", mask) != 0
+        raise ValueError(f"{name} must have shape (H, W), or (H, W, C) with at most 4 channels, got {array.shape}")
+    check_pixels(name, *array.shape[:2])
+    known = np.ones(array.shape[:2], bool) if mask is None else _as_mask(mask)
     if known.shape != array.shape[:2]:
-        raise ValueError(f"mask must have the image's shape {array.shape[:2]}, got {known.shape}")
+        raise ValueError(f"mask must have the upright image's shape {array.shape[:2]}, got {known.shape}")
     if isinstance(image, np.ma.MaskedArray) and np.ma.is_masked(image):
         known &= ~np.atleast_3d(image.mask).any(axis=2)
     if not known.any():
         raise ValueError("mask must be True at the known pixels, but it is False everywhere")
-    values = as_floats("image", array if known.all() else np.where(known.T, array.T, 0).T)
+    values = as_floats(name, array if known.all() else np.where(known.T, array.T, 0).T)
     if array.dtype.kind in "iu":
-        if values.min() < 0 or values.max() > 65535:
-            raise ValueError("image holds integers outside 0 to 65535; pass floats, with white at 1")
-        sixteen_bit = (array.dtype.kind, array.dtype.itemsize) == ("u", 2) or values.max() > 255
-        values /= 65535 if sixteen_bit else 255
+        white = 65535 if (array.dtype.kind, array.dtype.itemsize) == ("u", 2) else 255
+        if values.min() < 0 or values.max() > white:
+            raise ValueError(
+                f"{name} holds integers outside 0 to 255, from {values.min():.0f} to {values.max():.0f}. Pass "
+                f"np.asarray({name}) / 255 if white is 255, / 65535 if it has 16 bits, or / 1.0 to keep its own units"
+            )
+        values /= white
     return values, known
 
 
+def _as_array(name: str, image: Picture) -> Array:
+    """A Pillow image is turned upright, and its palette or its transparent colour is spelt out in channels."""
+    from PIL import Image, ImageOps
+
+    if not isinstance(image, Image.Image):
+        return unwrap(name, np.ma.getdata(image) if isinstance(image, np.ma.MaskedArray) else image)
+    check_pixels(name, image.height, image.width)
+    upright = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PNG", "PPM")):  # files of 16 bits
+        grey = np.asarray(upright).astype(np.uint16)
+        if "transparency" not in image.info:
+            return grey
+        return np.dstack([grey, np.uint16(65535) * (grey != image.info["transparency"])])  # Pillow's LA has 8 bits
+    if image.mode in ("I", "F"):
+        return np.asarray(upright)
+    if image.mode in ("1", "L", "LA", "La"):
+        return np.asarray(upright.convert("LA" if image.has_transparency_data else "L"))
+    return np.asarray(upright.convert("RGBA" if image.has_transparency_data else "RGB"))
+
+
+def _as_mask(mask: Picture) -> Array:
+    """True where an array is not 0, and where a Pillow image is bright: in a JPEG, black is seldom quite 0."""
+    from PIL.Image import Image
+
+    if not isinstance(mask, Image):
+        return as_floats("mask", mask) != 0
+    colours, alpha = colours_and_alpha(as_floats("mask", _as_array("mask", mask)))
+    brightness = (colours * opacity(alpha)).max(axis=2)
+    return brightness > brightness.max() / 2
+
+
+def colours_and_alpha(picture: Array) -> tuple[Array, Array]:
+    """Shapes (H, W, 1 or 3) and (H, W, 1), or (H, W, 0) for a picture with no transparency."""
+    channels = np.atleast_3d(picture)
+    count = 3 if channels.shape[2] > 2 else 1
+    return channels[..., :count], channels[..., count:]
+
+
+def opacity(alpha: Array) -> Array:
+    """Shape (H, W, 1): how much each pixel shows, where the one that shows most has 1."""
+    if not alpha.size:
+        return np.ones((*alpha.shape[:2], 1))
+    return alpha.clip(0) / (alpha.clip(0).max() or 1.0)
+
+
+def visible(alpha: Array) -> Array:
+    """A mask of the pixels whose colour counts."""
+    return opacity(alpha)[..., 0] > HIDDEN
+
+
+def is_from_black_to_white(values: Array) -> bool:
+    """Do they lie between 0 and 1, but for noise?"""
+    beyond = values - values.clip(0, 1)
+    return bool(np.sqrt(np.mean(beyond**2)) <= STRAY and -DRIFT <= values.mean() <= 1 + DRIFT)
+
+
+def usual_white(image: Picture, values: Array) -> float:
+    """1, unless the values of a Pillow image of mode F go far beyond that. Pillow itself shows 255 as white."""
+    return 255 if getattr(image, "mode", None) == "F" and not is_from_black_to_white(values) else 1
+
+
+def with_white_at_one(name: str, values: Array, white: float | None, usual: float) -> Array:
+    """Divide by the caller's `white`, or else by the usual one if the values bear that out."""
+    if white is not None:
+        return values / as_number("white", white, positive=True)
+    if not is_from_black_to_white(values / usual):
+        raise ValueError(
+            f"{name} holds floats from {values.min():.4g} to {values.max():.4g}, but black is 0 and white is {usual}. "
+            "Pass the value that is white, as in white=255"
+        )
+    return values / usual
+
+
+def for_display(picture: Array) -> Array:
+    """Values in units of their own are spread from black to white."""
+    if is_from_black_to_white(picture):
+        return picture
+    colours, alpha = colours_and_alpha(picture)
+    spread = (colours - colours.min()) / (np.ptp(colours) or 1.0)
+    return np.dstack([spread, opacity(alpha)] if alpha.size else [spread]).reshape(picture.shape)
+
+
 def to_pil(picture: Array) -> "Image":
-    """With 8 bits for each channel. Values beyond black and white are clipped, and do not wrap round."""
+    """For display, with 8 bits for each channel. Values beyond black and white are clipped, and do not wrap round."""
     from PIL import Image
 
-    pixels = (255 * picture.clip(0, 1) + 0.5).astype(np.uint8)
+    pixels = (255 * for_display(picture).clip(0, 1) + 0.5).astype(np.uint8)
     return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
 
 
-def noise_level(channels: Array) -> float:
-    """The standard deviation of white noise in an array (H, W, C), from the finest detail of its flattest patches.
+def psnr(image: Picture, truth: Picture, white: float | None = None) -> float:
+    """The peak signal-to-noise ratio in dB. Floats have white at 1, unless `white` says otherwise.
 
-    Flatness is judged on the coarser frequencies, whose noise is independent, so choosing brings no bias.
+    Colours count as far as they show, so those under transparent pixels do not.
     """
-    if min(channels.shape[:2]) < 8:
-        return 0.0
-    windows = sliding_window_view(channels, (8, 8), axis=(0, 1))
-    stride = max(int(np.sqrt(windows[..., 0, 0].size / 10_000)), 1)
-    patches = windows[::stride, ::stride].reshape(-1, 8, 8)
-    unclipped = (patches.min(axis=(1, 2)) > channels.min()) & (patches.max(axis=(1, 2)) < channels.max())
-    power = dctn(patches[unclipped] if unclipped.mean() > 0.1 else patches, axes=(1, 2), norm="ortho") ** 2
-    frequency = np.add.outer(range(8), range(8))
-    flattest = np.argsort(power[:, (frequency > 0) & (frequency < 9)].sum(axis=1))[: max(len(power) // 20, 200)]
-    return float(np.sqrt(power[flattest][:, frequency >= 9].mean()))
-
-
-def psnr(image: Picture, truth: Picture) -> float:
-    """The peak signal-to-noise ratio in dB, with white at 1. Computed in floats, whatever the input."""
-    first = as_picture(image)[0]
-    second = as_picture(truth)[0]
+    first = _as_shown("image", image, white)
+    second = _as_shown("truth", truth, white)
     if first.shape != second.shape:
         raise ValueError(f"image and truth must have the same shape, got {first.shape} and {second.shape}")
     error = np.mean((first - second) ** 2)
     return float(-10 * np.log10(error)) if error else np.inf
+
+
+def _as_shown(name: str, image: Picture, white: float | None) -> Array:
+    """With white at 1, and each colour multiplied by its alpha."""
+    values, _ = as_picture(image, name=name)
+    if _as_array(name, image).dtype.kind == "f":
+        values = with_white_at_one(name, values, white, usual_white(image, values))
+    colours, alpha = colours_and_alpha(values)
+    return np.dstack([colours * alpha, alpha]) if alpha.size else values

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..core.options import TO_PREDICT_HEIGHTS
 from ..inputs import Array
-from ..inputs.pictures import Picture, as_picture, psnr
+from ..inputs.pictures import Picture, as_picture, colours_and_alpha, for_display, opacity, psnr
 from ..models import AdaptiveFit, HTVProblem, SurfaceFit, grow_mesh
 from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import BLUE, padded
@@ -75,13 +75,14 @@ def sparsify(
 
 
 def _central_grey(picture: Array) -> Array:
-    """The square in the middle, with its colours averaged and without its transparency."""
-    height, width, channels = np.atleast_3d(picture).shape
+    """The square in the middle, with its colours averaged, on a white ground where it is transparent."""
+    colours, alpha = colours_and_alpha(for_display(picture))
+    on_white = opacity(alpha) * colours + (1 - opacity(alpha))
+    height, width = picture.shape[:2]
     side = min(PIXELS, height, width)
     top = (height - side) // 2
     left = (width - side) // 2
-    colours = 3 if channels > 2 else 1
-    return np.atleast_3d(picture)[top : top + side, left : left + side, :colours].mean(axis=2)
+    return on_white[top : top + side, left : left + side].mean(axis=2)
 
 
 def image_network(
@@ -127,8 +128,8 @@ def image_network(
         return problem.steps(lam, sparsify=False)
 
     def draw(fit: "NetworkFit") -> str:
-        views[1].show(fit(fine).reshape(SHOWN_PIXELS, SHOWN_PIXELS))
-        return f"{describe_training(fit)} · {psnr(fit(points).reshape(grey.shape), grey):.1f} dB"
+        views[1].show(fit(fine).reshape(SHOWN_PIXELS, SHOWN_PIXELS).clip(0, 1))
+        return f"{describe_training(fit)} · {psnr(fit(points).reshape(grey.shape), grey, white=1):.1f} dB"
 
     return training_lab("image_network", controls, steps, screen, draw, device=device, blocking=blocking)
 

@@ -6,6 +6,7 @@ A fifth of the samples is held out, to tell when a finer mesh has stopped helpin
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Unpack
 
 import numpy as np
@@ -14,11 +15,11 @@ from numpy.typing import ArrayLike
 from ..core import SolveOptions
 from ..core.folds import deal_folds
 from ..core.options import TO_SEE_ERRORS
-from ..core.refining import first_good_enough, has_stopped_improving
+from ..core.refining import falls_short, first_good_enough, has_stopped_improving
 from ..core.running import with_progress
 from ..inputs import Array, as_count
 from ..spaces.growing import first_mesh, split_worst
-from ..spaces.mesh import check_spread
+from ..spaces.mesh import Mesh
 from .htv import HTVProblem, SurfaceFit, surface_samples
 
 MAX_VERTICES = 5000
@@ -44,30 +45,39 @@ def grow_mesh(
 ) -> Iterator[AdaptiveFit]:
     """Yield the fit on each mesh, with a fifth of the samples held out; last, the best mesh with all the samples."""
     weights, points, y = surface_samples(points, values, weights)
-    check_spread("points", points)
     limit = as_count("max_vertices", max_vertices, 25)
-    mesh = first_mesh(points)
+    fixed = HTVProblem(points, y, weights=weights)  # on the mesh of fit_htv
+    mesh = first_mesh(points, fixed.mesh, limit)
     seed = HTVProblem(points, y, mesh=mesh, weights=weights).plan(options).seed  # refuses bad options at once
     held_out = np.isin(np.arange(len(y)), deal_folds(points, y, weights, seed)[-1])
     if not held_out.any():
         raise ValueError(f"points must hold at least 5 points, so that some can be held out, got {len(y)}")
     if lam is None:
-        lam = HTVProblem(points, y, weights=weights).choose_lam(seed)
+        lam = fixed.choose_lam(seed)
 
+    def try_out(mesh: Mesh) -> tuple[SurfaceFit, Array, float]:
+        """The fit without the held-out samples, each sample's squared error, and the rms error on those held out."""
+        fit = HTVProblem(points, y, mesh=mesh, weights=np.where(held_out, 0, weights)).solve(lam, **TO_SEE_ERRORS)
+        errors = weights * (fit(points) - y) ** 2
+        return fit, errors, np.sqrt(errors[held_out].sum() / weights[held_out].sum())
+
+    size = np.abs(y).max()
+    attainable = cache(lambda: try_out(fixed.mesh)[2])
     meshes = []
     history = np.empty((0, 2))
     while len(mesh) <= limit:
-        fit = HTVProblem(points, y, mesh=mesh, weights=np.where(held_out, 0, weights)).solve(lam, **TO_SEE_ERRORS)
-        errors = weights * (fit(points) - y) ** 2
-        validation_error = np.sqrt(errors[held_out].sum() / weights[held_out].sum())
+        fit, errors, validation_error = try_out(mesh)
         meshes.append(mesh)
         history = np.vstack([history, [len(mesh), validation_error]])
         yield AdaptiveFit(**vars(fit), history=history)
-        if has_stopped_improving(history[:, 1]):
+        if has_stopped_improving(history[:, 1]) and not falls_short(history[:, 1], attainable(), size):
             break
-        mesh = split_worst(mesh, points[~held_out], errors[~held_out])
+        finer = split_worst(mesh, points[~held_out], errors[~held_out])
+        if len(finer) == len(mesh):  # the new vertices were too close to the old ones to count
+            break
+        mesh = finer
 
-    smallest = meshes[first_good_enough(history[:, 1], size=np.abs(y).max())]
+    smallest = meshes[first_good_enough(history[:, 1], size)]
     final = HTVProblem(points, y, mesh=smallest, weights=weights).solve(lam, **options)
     yield AdaptiveFit(**vars(final), history=history)
 

@@ -25,12 +25,14 @@ from ..solvers import ADMM, L1, InteriorPoint, PrimalDual, Simplex, Tilted
 from ..spaces.cutting import crop_to_hull
 from ..spaces.default_mesh import default_mesh
 from ..spaces.mesh import Mesh, check_spread
+from ..spaces.neighbours import neighbour_error, pooled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MAX_FACTOR_VERTICES = 320_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
 MAX_VERTICES = 1_500_000  # nor do the primal-dual solver's arrays, for a larger one than this
+DETAIL = 10  # a ripple can be this many times as high as the error with which neighbours predict a sample
 
 
 class HTVProblem(Problem["SurfaceFit"]):
@@ -77,13 +79,15 @@ class HTVProblem(Problem["SurfaceFit"]):
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        """The upper end is enough to leave no fold; somewhat less may do."""
+        """The upper end is enough to leave no fold. The lower follows the finest detail, however large the trend."""
         _check_factorisable(self.mesh)
-        return surface_range(self.flat_lams[0], self.scaling.lam_unit / self.mesh.fold_size)
+        sites, rest = pooled(self.points, self.objective.y, self.weights)  # in the solver's units, so of size 1
+        detail = min(DETAIL * neighbour_error(self.mesh.squeeze(sites), rest), 1) or 1
+        return surface_range(self.flat_lams[0], self.scaling.lam_unit * detail / self.mesh.fold_size)
 
 
 class Triangulated(NamedTuple):
-    """A surface as matplotlib and mesh libraries take it: ax.plot_trisurf(*vertices.T, triangles, heights)."""
+    """For mesh libraries, or ax.plot_trisurf(*vertices.T, heights, triangles=triangles)."""
 
     vertices: Array  # (V, 2)
     triangles: Array  # (T, 3): row numbers of vertices, anticlockwise
@@ -192,7 +196,7 @@ def fit_htv(
 ) -> SurfaceFit:
     """Minimise Σ(f(points[m]) − values[m])² + lam·HTV(f) over the piecewise-linear surfaces on `mesh`.
 
-    points has shape (M, 2), with both axes in one unit. With no mesh, one is made to suit the data. With no `lam`,
+    points has shape (M, 2). With no mesh, one is made to suit the data. With no `lam`,
     cross-validation chooses it. Options: `sparsify` (True, False or "simplex"), `method` ("exact"; "admm",
     which takes `rho`; or for huge meshes "primal_dual", which takes `device`, stops at 1e-3 and does not sparsify),
     `tol`, `max_iter` and `seed`.

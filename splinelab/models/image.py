@@ -21,10 +21,19 @@ from ..core import Fit, Problem, Solution, SolveOptions
 from ..core.image_lam import choose_image_lam
 from ..core.ranges import image_range
 from ..inputs import Array, as_number, as_points, check_choice
-from ..inputs.pictures import Picture, as_picture, check_pixels, to_pil
+from ..inputs.pictures import (
+    Picture,
+    as_picture,
+    check_pixels,
+    colours_and_alpha,
+    to_pil,
+    usual_white,
+    visible,
+    with_white_at_one,
+)
 from ..solvers import L1, GroupL1, Norm, PrimalDual
 from ..solvers.penalties import Schatten
-from ..spaces.canvas import Canvas, interpolated
+from ..spaces.canvas import Canvas, filled_in, interpolated
 from ..spaces.pixels import pixel_centres
 
 if TYPE_CHECKING:
@@ -34,21 +43,28 @@ if TYPE_CHECKING:
 
 
 class ImageProblem(Problem["ImageFit"]):
-    """Colours are fitted one by one, with the same λ. Transparency is not fitted, only interpolated."""
+    """Colours are fitted one by one, with the same λ. Transparency is not fitted, only interpolated.
+
+    The colour under a transparent pixel is unknown, like that of a masked one.
+    """
 
     def __init__(
         self,
         image: Picture,
         *,
         upscale: float = 1,
-        mask: ArrayLike | None = None,
+        mask: "Picture | None" = None,
         penalty: str = "htv",
         p: float = 1,
         device: "str | torch.device | None" = None,
     ) -> None:
         check_choice("penalty", penalty, ("htv", "hessian", "tv"))
         check_choice("p", p, (1, 2, np.inf))
-        self.picture, self.known = as_picture(image, mask)
+        self.picture, given = as_picture(image, mask)
+        self.white = usual_white(image, self.picture)
+        colours, alpha = colours_and_alpha(self.picture)
+        self.alpha = filled_in(alpha, given) if alpha.size else None
+        self.known = given & visible(alpha) if visible(alpha).any() else given
         self.upscale = as_number("upscale", upscale)
         if self.upscale < 1:
             raise ValueError(f"upscale must be at least 1, got {upscale}")
@@ -61,12 +77,9 @@ class ImageProblem(Problem["ImageFit"]):
         self.canvas = canvas = Canvas(self.known, self.upscale, penalty)
         self.space = canvas.space
         self.centres = canvas.centres
-        channels = np.atleast_3d(self.picture)[self.known]
-        colours, alpha = np.split(channels, [3 if channels.shape[1] > 2 else 1], axis=1)
-        self.alpha = canvas.filled(alpha) if alpha.size else None
         solver = PrimalDual(canvas.guess, canvas.flat, canvas.stiffness, canvas.sigma_per_lam, device)
         super().__init__(
-            y=colours if colours.shape[1] > 1 else colours[:, 0],
+            y=colours[self.known],
             H=canvas.H,
             L=canvas.L,
             free=canvas.constants,
@@ -144,9 +157,9 @@ class ImageFit(Fit):
         given = self.problem.picture
         return self.unclipped.clip(min(given.min(), 0), max(given.max(), 1))
 
-    def to_pil(self) -> "Image":
-        """With 8 bits for each channel, ready to save."""
-        return to_pil(self.image)
+    def to_pil(self, white: float | None = None) -> "Image":
+        """With 8 bits for each channel, ready to save. If the image is not from 0 to 1, say which value is `white`."""
+        return to_pil(with_white_at_one("image", self.image, white, self.problem.white).clip(0, 1))
 
     @property
     def sparsity(self) -> float:
@@ -168,15 +181,16 @@ def fit_image(
     lam: float | None = None,
     *,
     upscale: float = 1,
-    mask: ArrayLike | None = None,
+    mask: "Picture | None" = None,
     penalty: str = "htv",
     p: float = 1,
     **options: Unpack[SolveOptions],
 ) -> ImageFit:
-    """Minimise Σ(f(pixel) − value)² + lam·penalty(f) over the known pixels, with intensities from 0 to 1.
+    """Minimise Σ(f(pixel) − value)² + lam·penalty(f) over the known pixels.
 
-    `image` is an array or a PIL image, and `mask` is True where it is known. `penalty` is "htv", or a baseline on
-    the pixel grid: "hessian" (with Schatten norm `p`) or "tv". With no `lam`, it is chosen from the image.
+    `image` is an array or a PIL image. Integers become intensities from 0 to 1, and floats keep their units. `mask` is
+    True where the image is known. `penalty` is "htv", or a baseline on the pixel grid: "hessian" (with Schatten norm
+    `p`) or "tv". With no `lam`, it is chosen from the image.
     Options: `device`, `tol` (1e-3), `max_iter` and `seed`.
     """
     problem = ImageProblem(image, upscale=upscale, mask=mask, penalty=penalty, p=p, device=options.get("device"))

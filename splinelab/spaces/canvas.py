@@ -38,13 +38,10 @@ class Canvas:
         self.constants = np.ones((self.H.shape[1], 1))
 
     def filled(self, values: Array) -> Array:
-        """The picture with these values at its known pixels. Each other pixel copies the nearest of those."""
+        """The picture with these values at its known pixels. The others are filled in."""
         picture = np.zeros((*self.known.shape, *values.shape[1:]))
         picture[self.known] = values
-        if self.known.all():
-            return picture
-        nearest = ndimage.distance_transform_edt(~self.known, return_distances=False, return_indices=True)
-        return picture[tuple(nearest)]
+        return filled_in(picture, self.known)
 
     def guess(self, y: Array, weights: Array) -> Array:
         """The picture itself, read at the vertices: a good place to start from."""
@@ -60,6 +57,14 @@ class Canvas:
         if self.kind == "htv":
             free = np.column_stack([free, self.space.vertices - self.centres.mean(axis=0)])
         return free @ np.linalg.lstsq(self.H @ free, y, rcond=1e-9)[0]
+
+
+def filled_in(picture: Array, known: Array) -> Array:
+    """Each pixel that is not known copies the nearest one that is."""
+    if known.all():
+        return picture
+    nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+    return picture[tuple(nearest)]
 
 
 def interpolated(channels: Array, points: Array, order: int = 1) -> Array:

@@ -17,46 +17,38 @@ from ..inputs import Array
 from .cutting import split_sides
 from .lattice import directions
 from .mesh import NEXT, PREVIOUS, Mesh
+from .neighbours import distance_to_neighbour, some_of
 
 SIDE_PER_DISTANCE = 0.5  # above 0.65, neighbours could be two halvings apart
-VERTICES_PER_DISC = 29  # so many lie within that distance, as a side is on average √2 times below its limit
+VERTICES_PER_DISC = 29  # about so many lie within that distance, as most sides are well below their limit
 SLACK = 1.15  # where samples are typically dense, sides are this far below their limit, so few stay twice as long
 FEWEST_NEIGHBOURS = 4  # with fewer, samples that are close by chance would draw the vertices to themselves
-TOO_MANY = 2  # times the vertices that were asked for
-PROBES = 1000  # samples, which are enough to judge the rest by
 HALVINGS = 30  # at most, so that the sum of two vertices' names fits in 63 bits
 ROW = 2 ** (HALVINGS + 1)  # vertex (i, j) of the finest lattice has the name i·ROW + j, so midpoints are means
 BEARINGS = np.radians(np.arange(0, 360, 30))  # they include the normals of the triangles' sides
 COMPASS = np.array([np.cos(BEARINGS), np.sin(BEARINGS)])
 
 
-def graded_mesh(points: Array, vertices: int) -> Mesh:
-    """A mesh over the distinct points with roughly that many vertices, or fewer if the points are few."""
+def graded_mesh(points: Array, vertices: int, most: int) -> Mesh:
+    """A mesh over the distinct points with roughly that many vertices among them.
+
+    The way down to each dense cluster takes more. If that would make more than `most`, clusters count as single places.
+    """
     origin = np.median(points, axis=0)
     reach = ((points - origin) @ COMPASS).max(axis=0)
     tree = KDTree(some_of(points, vertices) - origin)  # more would take longer, and show the same density
     k = max(round(VERTICES_PER_DISC * tree.n / vertices), FEWEST_NEIGHBOURS)
     while True:
-        typical = np.median(distance_to_neighbour(tree, some_of(tree.data, PROBES), k + 1))
+        typical = np.median(distance_to_neighbour(tree, some_of(tree.data), k + 1))
         outline = reach + typical  # a polygon around the samples, with a margin
         side = _first_side(SIDE_PER_DISTANCE * typical / SLACK, outline.max())
         names, triangles = np.unique(_quartered(side, outline, tree, k), return_inverse=True)
-        if len(names) <= TOO_MANY * vertices or k >= tree.n:
+        if len(names) <= most or k >= tree.n:
             break
-        k *= 2  # tight groups of more than k samples have drawn the vertices to themselves
+        k *= 2
     # Where a triangle meets two smaller ones, their common corner lies on its side.
     triangles = split_sides(triangles.reshape(-1, 3), partial(_midpoints, names))
     return Mesh(origin + side * _places(names), triangles)
-
-
-def some_of(rows: Array, count: int) -> Array:
-    """At most so many, at random but always the same. Every n-th could be one column of a grid."""
-    return rows[np.random.default_rng(0).permutation(len(rows))[:count]]
-
-
-def distance_to_neighbour(tree: KDTree, places: Array, k: int) -> Array:
-    """From each place to its k-th nearest sample."""
-    return tree.query(places, [min(k, tree.n)])[0][:, 0]
 
 
 def _first_side(typical_side: float, radius: float) -> float:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 NEXT = [1, 2, 0]  # for each corner of a triangle, the one after it
 PREVIOUS = [2, 0, 1]
 THINNEST = 1e-6  # a cloud of points that is thinner than this, for its length, leaves a plane's slope to rounding
+FAR = 1000  # times the typical distance from the middle: a point beyond that is worth naming in an error
 MAX_COTANGENT = 1e9  # the folds next to a sharper corner would be all rounding
 CHUNK = 1000  # points outside the mesh are compared with the whole rim this many at a time, to bound the memory
 
@@ -36,9 +37,23 @@ def check_spread(name: str, points: Array) -> None:
     """A plane through the points, which costs no HTV, must be determined by them."""
     if len(points) < 3:
         raise ValueError(f"{name} must hold at least 3 points, got {len(points)}")
+    if not _is_thin(points):
+        return
+    problem = f"{name} are collinear: they spread less than 1e-6 as far across a line as along it"
+    distances = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    far = distances > FAR * np.median(distances)
+    if np.sum(~far) >= 3 and not _is_thin(points[~far]):
+        x, y = points[distances.argmax()]
+        raise ValueError(f"{problem}, with {far.sum()} far from the rest, such as ({x:g}, {y:g}). Leave those out")
+    first, second = extents = np.ptp(points, axis=0)
+    if extents.all() and not _is_thin(points / extents):
+        raise ValueError(f"{problem}. If the axes are in unlike units, pass {name} / [{first:.3g}, {second:.3g}]")
+    raise ValueError(problem)
+
+
+def _is_thin(points: Array) -> bool:
     length, width = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
-    if width <= THINNEST * length:
-        raise ValueError(f"{name} are collinear: they spread less than 1e-6 as far across a line as along it")
+    return bool(width <= THINNEST * length)
 
 
 class Mesh:
@@ -49,7 +64,9 @@ class Mesh:
     """
 
     stiffness: float | None = None  # a bound on ‖L‖², where one is known
-    fold_size = 1.0  # of an entry of Lz, for heights of size 1. L has no unit of length, so only long triangles raise it
+    fold_size = (
+        1.0  # of an entry of Lz, for heights of size 1. L has no unit of length, so only long triangles raise it
+    )
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None, boundary: str = "free") -> None:
         check_choice("boundary", boundary, ("free", "zero"))
@@ -193,6 +210,10 @@ class Mesh:
     def _rise_to_gradient(self) -> Array:
         corners = self.vertices[self.triangles]
         return np.linalg.inv(corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
+
+    def squeeze(self, points: Array) -> Array:
+        """The points in the plane where the triangles were made: this one, unless the mesh is stretched."""
+        return points
 
     @cached_property
     def _finder(self) -> "TriFinder":

@@ -10,18 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..inputs import Array
-from .graded import PROBES, some_of
 from .lattice import long_axis
 from .mesh import Mesh
+from .neighbours import neighbour_error
 
 OBLONG = 2.5  # a cloud that is less long than this, for its width, is fitted well by equilateral triangles
-NEIGHBOURS = 10  # enough to fit a plane to, with some noise
 CLEARLY_BETTER = 0.9  # a smaller gain in the error can be chance
-RIDGE = 1e-3  # keeps a plane level where the neighbours do not tell its slope
-IN_LINE = 0.1  # neighbours that spread less than this across a line, as down one column of a grid, say nothing of 2-D
 # On long triangles, the edges that run lengthwise are four times as dear to fold as the others. Making the
 # triangles longer by this factor makes up for that, by trial.
 LONGER = 1.5
@@ -50,7 +46,7 @@ class StretchedMesh(Mesh):
         self.squeezed = squeezed
         self.stretch = stretch
         self.boundary = squeezed.boundary
-        self.fold_size = stretch.factor / 2  # the mean over a triangle's sides of (length/width)·cos², roughly
+        self.fold_size = stretch.factor / 2  # on average, over the three directions of the edges
         self._vertices = squeezed.vertices @ stretch.matrix
         self._triangles = squeezed.triangles
 
@@ -62,22 +58,26 @@ class StretchedMesh(Mesh):
     def null_space(self) -> Array:
         return self.squeezed.null_space
 
+    def squeeze(self, points: Array) -> Array:
+        return self.stretch.undo(points)
+
     def find(self, points: Array) -> tuple[Array, Array]:
-        return self.squeezed.find(self.stretch.undo(points))
+        return self.squeezed.find(self.squeeze(points))
 
 
 def find_stretch(points: Array, values: Array) -> Stretch | None:
     """The stretch that suits these distinct points and their values, or None if they need none."""
     centred = points - np.median(points, axis=0)
     candidates = _candidates(centred)
-    if not candidates or len(points) <= NEIGHBOURS:
+    if not candidates:
         return None
     plane = np.column_stack([np.ones(len(points)), centred / np.abs(centred).max(axis=0)])
     rest = values - plane @ np.linalg.lstsq(plane, values)[0]
     if np.allclose(rest, 0, atol=1e-9 * np.abs(values).max()):  # a plane is a plane on any mesh
         return None
-    errors = [_neighbour_error(stretch.undo(centred), rest) for stretch in candidates]
-    if min(errors) >= CLEARLY_BETTER * _neighbour_error(centred, rest):
+    errors = [neighbour_error(stretch.undo(centred), rest) for stretch in candidates]
+    unstretched = min(neighbour_error(centred, rest), np.abs(rest).mean())  # or the plane alone, if that is better
+    if min(errors) >= CLEARLY_BETTER * unstretched:
         return None
     best = candidates[np.argmin(errors)]
     return Stretch(angle=best.angle, factor=LONGER * best.factor)
@@ -93,16 +93,3 @@ def _candidates(points: Array) -> list[Stretch]:
             factors = 2 * length / width / 2 ** np.arange(np.log2(length / width))
             candidates += [Stretch(angle=angle, factor=factor) for factor in factors]
     return candidates
-
-
-def _neighbour_error(points: Array, values: Array) -> float:
-    """The mean error at a sample of the plane through its nearest neighbours."""
-    probes = some_of(np.arange(len(points)), PROBES)
-    distances, nearest = KDTree(points).query(points[probes], range(2, NEIGHBOURS + 2))  # the first is the probe itself
-    offsets = (points[nearest] - points[probes, None]) / distances[:, -1, None, None]
-    length, width = np.linalg.svd(offsets, compute_uv=False).T
-    if np.median(width / length) < IN_LINE:
-        return np.inf
-    A = np.dstack([np.ones(nearest.shape), offsets])
-    planes = np.linalg.solve(A.mT @ A + np.diag([0, RIDGE, RIDGE]), A.mT @ values[nearest, None])
-    return float(np.abs(planes[:, 0, 0] - values[probes]).mean())
