@@ -49,7 +49,8 @@ def town(count, seed):
 
 
 def hill(points):
-    return waves(points / (1 + np.linalg.norm(points, axis=1, keepdims=True)))
+    """Rough in the town, and level far out, where there is nothing to go by."""
+    return waves(points) / (1 + np.sum(points**2, axis=1))
 
 
 def strip(count, seed):
@@ -95,7 +96,7 @@ def test_the_mesh_suits_the_points(kind):
     problem = sl.HTVProblem(points, values)
     lam = 0.005 / problem.mesh.fold_size
     assert problem.lam_range[0] < lam < problem.lam_range[1]
-    assert rms(problem.solve(lam)(tests) - truth) < 1.6 * attainable
+    assert rms(problem.solve(lam)(tests) - truth) < 1.8 * attainable  # these waves suit it better than HTV
     assert rms(sl.fit_adaptive_htv(points, values, lam)(tests) - truth) < 2.2 * attainable
 
 
@@ -177,4 +178,4 @@ def test_the_exported_mesh_is_the_surface_over_the_hull(fit_surface, kind):
 @pytest.mark.parametrize("kind", ["a far point", "1:1000"])
 def test_the_labs_start_from_a_good_fit(lab, kind):
     points, values, tests, truth, _ = KINDS[kind]()
-    assert rms(lab(points, values).wait().fit(tests) - truth) < 0.15
+    assert rms(lab(points, values).wait().fit(tests) - truth) < 0.05

@@ -66,7 +66,7 @@ def _by_stein(
     sigma, noisy = find_noise(colours, known)
     if sigma < 3 * low:
         return low
-    tiles, inner = _mosaic(noisy.any(axis=2))
+    tiles, inner = _mosaic(noisy.max(axis=2))
     mosaic, known, noisy = colours[tiles], known[tiles], noisy[tiles]
     judged = known & inner
     if not judged.any():

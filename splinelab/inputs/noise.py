@@ -57,7 +57,7 @@ def find_noise(colours: Array, known: Array) -> Noise:
         rest = where & (deviation > quiet_up_to)
         louder = _read_unclipped(_patches(colours, rest), limits)
         calmer = rest & (deviation < LEAST_OF_SIGMA * louder) & ~near_limits
-        # Noise fills a solid region, and leaves none of it much calmer. Edges and lettering are thin, and texture fades.
+        # Noise fills a solid region, and leaves none of it much calmer. Edges and letters are thin, and texture fades.
         is_noise = _inner(rest).sum() > SOLID * rest.sum() and calmer.sum() < CALM * rest.sum()
         if not is_noise or LEAST_OF_SIGMA * louder <= quiet_up_to:
             return Noise(sigma=sigma, where=where & (deviation > LEAST_OF_SIGMA / 2 * sigma))
@@ -70,7 +70,7 @@ def _inner(region: Array) -> Array:
 
 
 def _read_unclipped(patches: Array, limits: Array) -> float:
-    """From the patches that black and white have hardly clipped, if they are many or show plain noise. Else from all."""
+    """From the patches that are hardly clipped at the limits, if they are many or show plain noise. Else from all."""
     unclipped = np.isin(patches, limits).sum(axis=(1, 2)) <= FEW_CLIPPED
     reading = _read(patches[unclipped])
     return reading.sigma if reading.is_white or unclipped.sum() > MANY * len(patches) else _read(patches).sigma

@@ -15,6 +15,7 @@ from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import BLUE, padded
 from ..plots.surfaces import fold_strokes
 from ..spaces import HexLattice
+from ..spaces.stretch import aspect_for
 from ._controls import choice, log_slider, slider
 from ._deep_spline import EPOCHS, TrainingPanels, describe_training, labelled_data, training_lab
 from ._engine import Lab
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
     from ..nn import BoxSpline, NetworkFit
 
+TIED_LAM = 1e-3  # small, because surfaces tie most where they nearly interpolate
 PIXELS = 32  # to a side: a network learns so many within seconds
 SHOWN_PIXELS = 96  # it is drawn on a finer grid, to show what it does between them
 SHOWN_LATTICE = 120  # a multiple of every size on the slider, so that each lattice is a part of the one that is drawn
@@ -36,7 +38,7 @@ SHOWN_LATTICE = 120  # a multiple of every size on the slider, so that each latt
 def sparsify(
     points: ArrayLike | None = None,
     values: ArrayLike | None = None,
-    lam: float = 1e-3,
+    lam: float | None = None,
     *,
     blocking: bool = False,
     **options: Any,
@@ -47,13 +49,19 @@ def sparsify(
         data = datasets.dome()[:2]
         options.setdefault("mesh", HexLattice(18, boundary="zero"))
     problem = HTVProblem(*data, **options)
+    lam = TIED_LAM / problem.mesh.fold_size if lam is None else lam
     controls = {"lam": log_slider("λ", *problem.lam_range, lam), "seed": slider("seed", 0, 20, 0)}
     screen = Screen(1, 1)
     lines = []
     before: list[SurfaceFit] = []
     across, up = (problem.mesh.vertices if problem.mesh.boundary == "zero" else problem.points).T
     for ax, title in zip(screen.axes, ("the centre of the solution set", "after tilting")):
-        ax.set(xlim=padded(across, 0.05), ylim=padded(up, 0.05), aspect="equal", title=title)
+        ax.set(
+            xlim=padded(across, 0.05),
+            ylim=padded(up, 0.05),
+            aspect=aspect_for(problem.mesh, problem.points),
+            title=title,
+        )
         lines.append(screen.line(ax, color=BLUE, linewidth=1))
         screen.line(ax, ".", color="black", markersize=5).set_data(*problem.points.T)
 
@@ -155,7 +163,9 @@ def adaptive(
     wires, above, errors = screen.axes
     box = np.transpose([problem.points.min(axis=0), problem.points.max(axis=0)])
     for ax, title in (wires, "the mesh"), (above, "facets from above"):
-        ax.set(xlim=box[0], ylim=box[1], aspect="equal", title=title, xticks=[], yticks=[])
+        ax.set(
+            xlim=box[0], ylim=box[1], aspect=aspect_for(problem.mesh, problem.points), title=title, xticks=[], yticks=[]
+        )
     edges = screen.line(wires, color="black", linewidth=0.4)
     facets = screen.picture(above)
     errors.set(

@@ -12,6 +12,7 @@ from ..models import HTVProblem, SurfaceFit
 from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import ORANGE, padded
 from ..plots.surfaces import fold_strokes
+from ..spaces.stretch import aspect_for
 from ._admm import ADMMRun, rho_slider
 from ._controls import log_slider
 from ._engine import Lab
@@ -39,17 +40,18 @@ def htv(
     slope = typical_slope(mesh, sample.coefficients, problem.points)  # fixed, so that colours keep their meaning
 
     screen = Screen(1.35, 1, 1, 0.7)
-    relief = ReliefPanel(screen, screen.axes[0], mesh, over, padded(problem.y))
+    relief = ReliefPanel(screen, screen.axes[0], mesh.squeezed, mesh.squeeze(over), padded(problem.y))
+    aspect = aspect_for(mesh, over)
     top = TopView(mesh, over, 190)
     above, creases = screen.axes[1:3]
     facets = screen.moving(
-        above.imshow(np.zeros((2, 2, 3)), origin="lower", extent=top.extent, interpolation="nearest")
+        above.imshow(np.zeros((2, 2, 3)), origin="lower", extent=top.extent, aspect=aspect, interpolation="nearest")
     )
     if len(problem.y) <= 500:
         screen.line(above, ".", color="black", markersize=2).set_data(*problem.points.T)
     above.set(title="facets from above", xlabel="x₁", ylabel="x₂")
     above.locator_params(nbins=3)
-    creases.set(xlim=top.extent[:2], ylim=top.extent[2:], aspect="equal", xticks=[], yticks=[], title="folds")
+    creases.set(xlim=top.extent[:2], ylim=top.extent[2:], aspect=aspect, xticks=[], yticks=[], title="folds")
     removed = screen.line(creases, color=ORANGE, linewidth=2, label="removed by sparsifying")
     folds = screen.line(creases, color="black", linewidth=0.6)
     creases.legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, handlelength=1)

@@ -26,6 +26,7 @@ from ..spaces.cutting import crop_to_hull
 from ..spaces.default_mesh import default_mesh
 from ..spaces.mesh import Mesh, check_spread
 from ..spaces.neighbours import neighbour_error, pooled
+from ..spaces.stretch import aspect_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 MAX_FACTOR_VERTICES = 320_000  # the Cholesky factor of a larger mesh does not fit in 2 GB
 MAX_VERTICES = 1_500_000  # nor do the primal-dual solver's arrays, for a larger one than this
 DETAIL = 10  # a ripple can be this many times as high as the error with which neighbours predict a sample
+TYPICAL = 0.03  # of the λ at which that ripple starts to show, by trial
 
 
 class HTVProblem(Problem["SurfaceFit"]):
@@ -81,9 +83,19 @@ class HTVProblem(Problem["SurfaceFit"]):
     def lam_range(self) -> tuple[float, float]:
         """The upper end is enough to leave no fold. The lower follows the finest detail, however large the trend."""
         _check_factorisable(self.mesh)
+        return surface_range(self.flat_lams[0], self._detail_lam)
+
+    @property
+    def typical_lam(self) -> float:
+        """A place for a slider to start: near what cross-validation tends to choose, with no claim to be the best."""
+        return float(f"{np.clip(TYPICAL * self._detail_lam, *self.lam_range):.1g}")
+
+    @property
+    def _detail_lam(self) -> float:
+        """The λ at which folds as high as the finest detail start to pay."""
         sites, rest = pooled(self.points, self.objective.y, self.weights)  # in the solver's units, so of size 1
-        detail = min(DETAIL * neighbour_error(self.mesh.squeeze(sites), rest), 1) or 1
-        return surface_range(self.flat_lams[0], self.scaling.lam_unit * detail / self.mesh.fold_size)
+        height = min(DETAIL * neighbour_error(self.mesh.squeeze(sites), rest), 1) or 1
+        return self.scaling.lam_unit * height / self.mesh.fold_size
 
 
 class Triangulated(NamedTuple):
@@ -150,7 +162,10 @@ class SurfaceFit(Fit):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from ..plots import plot_surface
 
-        return plot_surface(self, ax)
+        ax = plot_surface(self, ax)
+        if ax.name != "3d":
+            ax.set_aspect(aspect_for(self.mesh, self.samples[0]))
+        return ax
 
 
 def surface_samples(points: ArrayLike, values: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array, Array]:

@@ -211,8 +211,13 @@ class Mesh:
         corners = self.vertices[self.triangles]
         return np.linalg.inv(corners[:, 1:] - corners[:, :1]).transpose(0, 2, 1)
 
+    @property
+    def squeezed(self) -> "Mesh":
+        """The mesh before it was stretched, if it was."""
+        return self
+
     def squeeze(self, points: Array) -> Array:
-        """The points in the plane where the triangles were made: this one, unless the mesh is stretched."""
+        """Where the points lie on that mesh."""
         return points
 
     @cached_property

@@ -8,6 +8,7 @@ it is the HTV in the caller's units, on whatever mesh.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -21,6 +22,7 @@ CLEARLY_BETTER = 0.9  # a smaller gain in the error can be chance
 # On long triangles, the edges that run lengthwise are four times as dear to fold as the others. Making the
 # triangles longer by this factor makes up for that, by trial.
 LONGER = 1.5
+DRAWN_TO_SCALE = 30  # the longest strip, for its width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +45,7 @@ class StretchedMesh(Mesh):
     """Another mesh, stretched. Its triangles are the same, and so is the work of finding a point's triangle."""
 
     def __init__(self, squeezed: Mesh, stretch: Stretch) -> None:
-        self.squeezed = squeezed
+        self._squeezed = squeezed
         self.stretch = stretch
         self.boundary = squeezed.boundary
         self.fold_size = stretch.factor / 2  # on average, over the three directions of the edges
@@ -58,11 +60,21 @@ class StretchedMesh(Mesh):
     def null_space(self) -> Array:
         return self.squeezed.null_space
 
+    @property
+    def squeezed(self) -> Mesh:
+        return self._squeezed
+
     def squeeze(self, points: Array) -> Array:
         return self.stretch.undo(points)
 
     def find(self, points: Array) -> tuple[Array, Array]:
         return self.squeezed.find(self.squeeze(points))
+
+
+def aspect_for(mesh: Mesh, points: Array) -> Literal["equal", "auto"]:
+    """How matplotlib should draw them: to scale, unless the axes are in unlike units or only a line would show."""
+    extent = np.ptp(points, axis=0)
+    return "auto" if isinstance(mesh, StretchedMesh) or extent.max() > DRAWN_TO_SCALE * extent.min() else "equal"
 
 
 def find_stretch(points: Array, values: Array) -> Stretch | None:
