@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...inputs import Array
-from ..interior.mehrotra import SIDES, Step, mehrotra
+from ..interior.cones import SIDES, Signs
+from ..interior.mehrotra import Step, mehrotra
 from .pieces import Moments, Pieces
 
 MAX_STEPS = 40  # 15 is usual
@@ -67,11 +68,11 @@ class _Path:
         solve = self.pieces.factorised(compliance)
         stretch = np.zeros_like(compliance)
 
-        def direction(target: Array | float) -> Step[None]:
-            aim = target / s - x  # how x would change if s stayed put
-            stretch[self.where] = self.sizes * (aim[0] - aim[1])
+        def direction(aim: Array) -> Step[None]:
+            move = aim - x  # how x would change if s stayed put
+            stretch[self.where] = self.sizes * (move[0] - move[1])
             _, dmu = solve(stretch, unmet * self.pieces.b)
             ds = -SIDES * dmu[self.where] / self.prices
-            return aim - ratio * ds, ds, None
+            return move - ratio * ds, ds, None
 
-        return mehrotra(x, s, direction)
+        return mehrotra(Signs(x, s), direction)
