@@ -10,7 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 import splinelab as sl
 from splinelab import datasets
-from splinelab.spaces.kernel_search import RIDGES, Evidence
+from splinelab.spaces.evidence import RIDGES, Evidence
 from splinelab.spaces.kernels import Kernel
 
 rng = np.random.default_rng(0)
@@ -22,9 +22,11 @@ def carbon_dioxide(years):
 
 SERIES = {  # x, the truth, and the noise
     "geometric": (np.geomspace(1, 1e5, 200), np.log10, 0.05),
+    "eight decades": (np.geomspace(1e-4, 1e4, 200), np.log10, 0.05),
     "lognormal": (rng.lognormal(0, 1.5, 200), lambda x: np.sin(1.5 * np.log(x)), 0.1),
     "far point": (np.append(np.linspace(0, 10, 100), 9999), np.sin, 0.1),
     "clusters": (rng.choice([0, 30, 1000], 200) + 3 * rng.random(200), lambda x: np.sin(3 * x) + x / 500, 0.1),
+    "steep trend": (np.arange(300.0), lambda t: t + 0.5 * np.sin(t / 3), 0.1),
     "seasons": (np.arange(528) / 12, carbon_dioxide, 0.3),
     "short wave": (np.arange(600.0), lambda t: np.abs(t - 300) / 50 + np.sin(t / 4), 0.1),
 }
@@ -77,6 +79,15 @@ def test_columns_in_unlike_units_get_their_own_widths():
     fit = sl.fit_kernel_ridge(TABLE, y)
     assert rms(fit(NEW) - response(NEW)) < 0.1 and fit.width.shape == (2,)
     assert np.allclose(sl.fit_kernel_ridge(TABLE * [1e-9, 1e3], y)(NEW * [1e-9, 1e3]), fit(NEW), atol=1e-6)
+
+
+def test_a_column_that_does_not_matter_and_one_with_a_season():
+    assert rms(sl.fit_kernel_ridge(TABLE, noisy(np.sin(9 * TABLE[:, 1]), 0.1))(NEW) - np.sin(9 * NEW[:, 1])) < 0.04
+
+    def seasonal(table):
+        return table[:, 0] / 4e4 + np.sin(2 * np.pi * 8 * table[:, 1])
+
+    assert rms(sl.fit_kernel_ridge(NEW, noisy(seasonal(NEW), 0.1))(TABLE) - seasonal(TABLE)) < 0.1
 
 
 @pytest.mark.parametrize("kernel", ["gaussian", "laplace", "polynomial"])

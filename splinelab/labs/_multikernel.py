@@ -9,7 +9,7 @@ from .. import datasets
 from ..models import MultikernelFit, MultikernelProblem
 from ..plots.curves import frame_samples
 from ..plots.style import BLUE, ORANGE
-from ._controls import choice, log_slider
+from ._controls import choice, log_slider, rounded
 from ._engine import Lab
 from ._own_data import own_data
 from ._screen import Screen
@@ -29,8 +29,9 @@ def multikernel(
     problems = {every: full}
     for name, fraction in SINGLE.items():
         problems[name] = MultikernelProblem(x, y, widths=offered[round(fraction * (len(offered) - 1))])
+    low, high = full.lam_range
     controls = {
-        "lam": log_slider("λ", *full.lam_range, full.typical_lam if lam is None else lam, width=550),
+        "lam": log_slider("λ", low, high, rounded(high / 100, 1) if lam is None else lam, width=550),
         "widths": choice("widths", tuple(problems), every),
     }
     screen = Screen(1.5, 1)

@@ -20,8 +20,9 @@ from ..inputs.positions import Features
 from ..solvers import KernelNorm, Leading, Solver, SquaredNorm
 from ..solvers.algebra.dense import row_space
 from ..solvers.losses import Loss, MarginLoss
+from ..spaces.evidence import Evidence
 from ..spaces.hilbert import Expansion, KernelSpace, LinearSpace
-from ..spaces.kernel_search import Evidence
+from ..spaces.kernel_search import best_kernel
 from ..spaces.kernels import Kernel
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class KernelProblem(Problem[F]):
             return self
         labels = isinstance(self.loss, MarginLoss)
         evidence = Evidence(self.features.X, self.y, self.weights, intercept=self.intercept, labels=labels, seed=seed)
-        kernel = evidence.best_kernel(self.kernel, kernels or [self.kernel.name])
+        kernel = best_kernel(evidence, self.kernel, kernels or [self.kernel.name])
         other = copy.copy(self)
         other._state(kernel, self.y, self.weights, self.loss, self.methods)
         return other

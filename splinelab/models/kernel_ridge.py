@@ -17,6 +17,7 @@ from ..inputs import as_vector
 from ..inputs.positions import Features
 from ..solvers import Ridge
 from ..solvers.losses import Squared
+from ..spaces.evidence import LAPLACE_REACH
 from .kernel_machine import KernelFit, KernelProblem
 
 # No Gaussian suits a step, or gaps that differ a thousandfold. A wide Laplace kernel joins samples by straight lines.
@@ -53,7 +54,8 @@ class KernelRidgeProblem(KernelProblem[KernelFit]):
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        return kernel_ridge_range(self.space.sizes)
+        low, high = kernel_ridge_range(self.space.sizes)
+        return LAPLACE_REACH * low if self.kernel.name == "laplace" else low, high
 
 
 def fit_kernel_ridge(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Fit, Problem, Solution, SolveOptions, counted
-from ..core.ranges import dictionary_range
+from ..core.ranges import spline_range
 from ..inputs import Array, as_count, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
 from ..solvers import L1, ActiveSet, Leading
@@ -81,7 +81,8 @@ class MultikernelProblem(Problem["MultikernelFit"]):
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        return dictionary_range(*self.flat_lams)
+        """A wide kernel gains from all the samples, and a narrow one from a few, much as with a spline's knots."""
+        return spline_range(self.flat_lams[0], pieces=len(self.y), order=2)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

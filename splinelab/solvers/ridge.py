@@ -1,6 +1,7 @@
 """Ridge regression in closed form: the w that minimises ‖Aw − b‖² + λ‖w‖² solves (AᵀA + λI)w = Aᵀb.
 
-With a kernel, the a that minimises ‖Ka − y‖² + λ·aᵀKa solves (K + λI)a = y.
+With a kernel, the a that minimises ‖Ka − y‖² + λ·aᵀKa solves (K + λI)a = y. Each Newton step in machines/
+solves one of these systems, by the same routines. Only here are there wide tables, λ = 0, and work to share between λ.
 """
 
 from collections.abc import Iterator

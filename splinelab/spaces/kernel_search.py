@@ -1,128 +1,107 @@
-"""Choose a kernel and its widths for the data, by their evidence.
-
-Kernel ridge gives the most probable f if y is Gaussian, with the covariance s·C, where C = K + λ/weights. The first
-term is that of f, and the second that of the noise. The *evidence* is how probable this makes the M values seen:
-
-    −2·ln(evidence) = yᵀC⁻¹y/s + M·ln s + ln det C + a constant.
-
-We call this the surprise. It holds no sample out, so an isolated one cannot sway it. The best s is yᵀC⁻¹y/M, and one
-eigendecomposition of K serves every λ.
-"""
+"""Search for the kernel and the widths that explain the data best. evidence.py is the judge."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..inputs import Array
+from .evidence import Evidence
 from .kernels import Kernel, spread
 
-RIDGES = np.geomspace(1e-8, 1, 25)  # the λ that are tried, over the trace of K. Cross-validation reaches them all
-FEWEST = 4  # distinct samples. With fewer, all kernels explain them equally well
-THINNED = 300  # samples from all over the data, which show its broad shape. Their K takes 3 ms to decompose
-PATCH = 100  # neighbouring samples at most, which show the detail that thinning hides
-WIDEST = 4  # times the spread of the samples. A wider kernel is a polynomial in all but name
-LABEL_NOISE = 0.15  # of their variance. Only the sign of a label matters, so f need not follow the jump between two
-ALIKE = 1.5  # columns whose sizes are within this factor gain nothing from widths of their own
 CLEARLY = 6  # less surprise by this much is 20 times the evidence, which chance seldom gives
+FEWEST = 4  # distinct samples. With fewer, all kernels explain them equally well
+ALIKE = 1.5  # columns whose units are within this factor gain nothing from being standardised
+WIDEST = 4  # times the spread of the samples. A wider kernel is a polynomial in all but name
+CONNECTED = 0.9  # of the samples must have a neighbour within a width or two, or f would sag between them
+FINE = 1 / np.array([4, 16, 64])  # of a column's unit. The last suits the seasons of forty years
+WIDER = np.array([4, 16, 64])  # times a column's width. At the last, the column hardly counts
+MOST_ENTRIES = 15_000  # of X that the judge reads. Trying each column apart then takes about half a second
 
 
-class Evidence:
-    """Judges kernels on the distinct samples, each with the mean of its y and the sum of its weights.
+@dataclass(frozen=True, kw_only=True)
+class Judged:
+    kernel: Kernel
+    surprise: float
 
-    A large K is slow to decompose. So many samples are judged in small groups, as if those were independent.
+    def beats(self, other: "Judged") -> bool:
+        return self.surprise < other.surprise - CLEARLY
+
+
+def best_kernel(evidence: Evidence, default: Kernel, names: Sequence[str]) -> Kernel:
+    """The first of the `names`, with one width for all columns, unless another kernel is clearly better."""
+    if len(evidence.y) < FEWEST or np.ptp(evidence.y) == 0:
+        return default
+    return _first_unless_beaten(_best_widths(evidence, replace(default, name=name)) for name in names).kernel
+
+
+def _best_widths(evidence: Evidence, kernel: Kernel) -> Judged:
+    """Try equal widths, then widths in proportion to each column's unit, and then each column apart."""
+    units = evidence.units
+    shapes = [np.ones(len(units))]
+    if units.max() > ALIKE * units.min():
+        shapes.append(units)
+    best = _first_unless_beaten(_best_multiple(evidence, replace(kernel, widths=shape)) for shape in shapes)
+    entries = len(units) * sum(map(len, evidence.groups))
+    if len(units) > 1 and entries <= MOST_ENTRIES and kernel.name != "laplace":
+        for column in range(len(units)):
+            best = _best_for_column(evidence, best, column)
+    return best
+
+
+def _best_multiple(evidence: Evidence, shape: Kernel) -> Judged:
+    """The widest multiple of this kernel that no other clearly beats. It carries the least surprise of any.
+
+    A trend with a season has two good widths, with poor ones between them. So the halving never stops early.
     """
-
-    def __init__(self, X: Array, y: Array, weights: Array, *, intercept: bool, labels: bool, seed: int) -> None:
-        used = weights > 0
-        self.X, place_of = np.unique(X[used], axis=0, return_inverse=True)
-        totals = np.bincount(place_of.ravel(), weights[used])
-        y = y[used] - intercept * np.median(y[used])
-        self.y = np.bincount(place_of.ravel(), weights[used] * y / (np.abs(y).max() or 1.0)) / totals
-        self.weights = totals / totals.mean()
-        self.least_noise = LABEL_NOISE * spread(self.y[:, None], self.weights) ** 2 if labels else 0.0
-        self.intercept = intercept
-        self.units = column_units(self.X)
-        rows = np.arange(len(self.X))
-        if len(rows) <= THINNED:
-            self.groups = [rows]
-        else:
-            thinned = np.random.default_rng(seed).choice(rows, THINNED, replace=False)
-            self.groups = [thinned, *patches(self.X / self.units, rows)]
-
-    def surprise(self, kernel: Kernel) -> float:
-        """At the best λ and s."""
-        ridges = RIDGES * (self.weights @ kernel.diagonal(self.X))
-        squares, log_dets = np.sum([self._terms(kernel, rows, ridges) for rows in self.groups], axis=0)
-        count = sum(len(rows) - self.intercept for rows in self.groups)
-        s = np.maximum(squares / count, self.least_noise / ridges)
-        return float(np.min(squares / s + count * np.log(s) + log_dets))
-
-    def _terms(self, kernel: Kernel, rows: Array, ridges: Array) -> tuple[Array, Array]:
-        """yᵀC⁻¹y and ln det C, for each ridge. Multiplied by √weights on both sides, all these C share a basis."""
-        root = np.sqrt(self.weights[rows])
-        eigenvalues, V = np.linalg.eigh(root[:, None] * kernel(self.X[rows], self.X[rows]) * root)
-        C = eigenvalues + ridges[:, None]
-        y = (root * self.y[rows]) @ V
-        log_det = np.log(C).sum(axis=1)
-        if self.intercept:  # take out the best constant, and with it that direction of C
-            one = root @ V
-            precision = (1 / C) @ one**2
-            y = y - np.outer((1 / C) @ (one * y) / precision, one)
-            log_det += np.log(precision)
-        return np.sum(y**2 / C, axis=1), log_det
-
-    def best_kernel(self, default: Kernel, names: Sequence[str]) -> Kernel:
-        """The first of the `names`, with one width for all columns, unless another kernel is clearly better."""
-        if len(self.y) < FEWEST or np.ptp(self.y) == 0:
-            return default
-        shapes = [np.ones(len(self.units))]
-        if self.units.max() > ALIKE * self.units.min():
-            shapes.append(self.units)
-        best, least = default, np.inf
-        for name in names:
-            for shape in shapes:
-                kernel, surprise = self._best_width(replace(default, name=name, widths=shape))
-                if surprise < least - CLEARLY:
-                    best, least = kernel, surprise
-        return best
-
-    def _best_width(self, shape: Kernel) -> tuple[Kernel, float]:
-        """The widest multiple of this kernel that is not clearly worse than another, and the least surprise of any.
-
-        A trend with a season has two good widths, with poor ones between them. So the walk never stops early.
-        """
-        X = self.X / shape.widths
-        widest = WIDEST * spread(X, np.ones(len(X)))
-        if shape.name == "laplace":  # its λ sets how much it smooths. Narrowing it only makes f sag between samples
-            return shape.widened(widest), self.surprise(shape.widened(widest))
-        halvings = np.arange(math.log2(widest / typical_gap(X, self.groups[0])) + 1)
-        tried = {factor: self.surprise(shape.widened(factor)) for factor in widest / 2**halvings}
-        coarse = min(tried, key=tried.__getitem__)
-        for factor in coarse * math.sqrt(2), coarse / math.sqrt(2):
-            tried[factor] = self.surprise(shape.widened(factor))
-        least = min(tried.values())
-        return shape.widened(max(factor for factor in tried if tried[factor] <= least + CLEARLY)), least
+    X = evidence.X / shape.widths
+    widest = WIDEST * spread(X, np.ones(len(X)))
+    if shape.name == "laplace":  # its λ sets how much it smooths. Narrowing it only makes f sag between samples
+        return _judged(evidence, shape.widened(widest))
+    halvings = np.arange(math.log2(widest / _wide_gap(X, evidence.groups[0])) + 1)
+    tried = {factor: _judged(evidence, shape.widened(factor)) for factor in widest / 2**halvings}
+    coarse = min(tried, key=lambda factor: tried[factor].surprise)
+    for factor in coarse * math.sqrt(2), coarse / math.sqrt(2):
+        tried[factor] = _judged(evidence, shape.widened(factor))
+    best = min(tried.values(), key=lambda each: each.surprise)
+    widest_unbeaten = max(factor for factor in tried if not best.beats(tried[factor]))
+    return replace(best, kernel=tried[widest_unbeaten].kernel)
 
 
-def column_units(X: Array) -> Array:
-    """The range of the middle half of each column's distinct values. Neither outliers nor many zeros can spoil it."""
-    ranges = np.array([np.ptp(np.quantile(np.unique(column), [0.25, 0.75])) for column in X.T])
-    return np.where(ranges > 0, ranges, ranges.max() or 1.0)
+def _best_for_column(evidence: Evidence, start: Judged, column: int) -> Judged:
+    """One column may hold finer detail than the others. Or it may matter less: widen it for as long as that helps."""
+
+    def with_width(new: float) -> Judged:
+        widths = start.kernel.widths.copy()
+        widths[column] = new
+        return _judged(evidence, replace(start.kernel, widths=widths))
+
+    width = start.kernel.widths[column]
+    fine = FINE * evidence.units[column]
+    best = _first_unless_beaten([start, *map(with_width, fine[fine < width])])
+    for wider in map(with_width, WIDER * width):
+        if not wider.beats(best):
+            break
+        best = wider
+    return best
 
 
-def patches(X: Array, rows: Array) -> list[Array]:
-    """Halve these rows of X across their longest side, again and again."""
-    if len(rows) <= PATCH:
-        return [rows]
-    longest = np.ptp(X[rows], axis=0).argmax()
-    halves = np.array_split(rows[np.argsort(X[rows, longest], kind="stable")], 2)
-    return [patch for half in halves for patch in patches(X, half)]
+def _judged(evidence: Evidence, kernel: Kernel) -> Judged:
+    return Judged(kernel=kernel, surprise=evidence.surprise(kernel))
 
 
-def typical_gap(X: Array, rows: Array) -> float:
-    """The median distance from one of these rows of X to the nearest other row."""
+def _first_unless_beaten(candidates: Iterable[Judged]) -> Judged:
+    best, *others = candidates
+    for other in others:
+        if other.beats(best):
+            best = other
+    return best
+
+
+def _wide_gap(X: Array, rows: Array) -> float:
+    """The distance within which most of these rows of X have another row."""
     distances = cdist(X[rows], X)
-    return float(np.median(distances.min(axis=1, where=distances > 0, initial=distances.max())))
+    nearest = distances.min(axis=1, where=distances > 0, initial=distances.max())
+    return float(np.quantile(nearest, CONNECTED))
