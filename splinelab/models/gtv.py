@@ -21,6 +21,8 @@ from ..core.ranges import spline_range
 from ..core.refining import has_levelled_off
 from ..solvers import ADMM, L1, Iterate, Simplex
 from ..solvers.splines.knots import rough_spline_solver, spline_solver
+from ..solvers.splines.uneven_admm import UnevenADMM
+from ..spaces.bsplines import BSplineGrid
 from ..spaces.grid import Grid
 from ..spaces.sampling import Rows, Sampling, Where
 from .on_grid import GridProblem
@@ -61,7 +63,7 @@ class GTVProblem(GridProblem[GridFit, Grid]):
             penalty=L1(),
             atoms=grid,  # it knows the Green's functions, which undo L
             jump_size=grid.typical_jump,  # to set ADMM's ρ by
-            methods={"exact": exact, "admm": ADMM()},
+            methods={"exact": exact, "admm": ADMM() if isinstance(grid, BSplineGrid) else UnevenADMM()},
             sparsifiers={True: exact, "simplex": Simplex()},  # what follows ADMM, for each value of `sparsify`
         )
 

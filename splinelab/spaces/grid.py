@@ -124,8 +124,9 @@ class Grid:
 
     @property
     def typical_jump(self) -> float:
-        """For a spline of size 1."""
-        return (TYPICAL_PIECES / (self.domain[1] - self.domain[0])) ** (self.order - 1)
+        """For a spline of size 1. Where most nodes huddle in a small part of the domain, it turns within that part."""
+        span = min(self.domain[1] - self.domain[0], 2 * self.cells * float(np.median(np.diff(self.nodes))))
+        return (TYPICAL_PIECES / span) ** (self.order - 1)
 
     def from_jumps(self, jumps: Array) -> Array:
         """Coefficients c with L @ c = jumps: a sum of Green's functions."""

@@ -15,13 +15,14 @@ from ..interior.central_path import CentralPath
 from ..objective import Objective
 from ..operators import as_sparse
 from .knot_search import KnotSearch
-from .pieces import Pieces
+from .pieces import Moments, Pieces
 
 # The two take about as long when knots × N² = EVEN_KNOTS + EVEN_SHARE × cells + samples/EVEN_SAMPLES.
 EVEN_KNOTS = 110
 EVEN_SHARE = 0.2
 EVEN_SAMPLES = 100
 UNEVEN = 30  # if the gaps differ by more than this factor, no one size of jump suits them all
+MOST_UNEQUAL = 2000  # cells of very unequal width. On more, the differences in L lose too many digits
 KNOT_COST = 0.15  # price × jump for a large knot, when y has size 1: about what one sample can gain
 WARM_UP = 8  # iterations of ADMM, which halve the number of Newton steps
 GUESS_GAP = 1e-7  # at this relative gap nearly every knot has been found
@@ -39,13 +40,19 @@ def crowding_price(search: KnotSearch, samples: int) -> float:
     count = int(EVEN_KNOTS + EVEN_SHARE * cells + samples / EVEN_SAMPLES) // order**2
     if order == 1 or count >= cells:  # steps never need to move, so the search is always quick
         return 0.0
-    if search.moments.breaks[1:].any() or search.moments.gaps.max() > UNEVEN * search.moments.gaps.min():
+    if not _suits_bsplines(search.moments):
         return 0.0
     signs = np.zeros(search.allowed.shape)
     signs[-1, np.arange(1, count) * cells // count] = 1
     pieces = Pieces(search.moments, np.flatnonzero(signs.any(axis=0) | search.moments.breaks))
     spline = replace(search, prices=0 * search.prices).best_spline(pieces, signs[:, pieces.starts])
     return float(np.median(np.maximum.reduceat(np.abs(search.pull(spline)[-1]), pieces.starts)))
+
+
+def _suits_bsplines(moments: Moments) -> bool:
+    widths = np.diff(moments.ticks)
+    is_even = moments.gaps.max() <= UNEVEN * moments.gaps.min() and not moments.breaks[1:].any()
+    return bool(is_even and (len(widths) <= MOST_UNEQUAL or widths.max() <= UNEVEN * widths.min()))
 
 
 def guess_jumps(objective: Objective, prices: Array, sizes: Sequence[int]) -> Array:

@@ -26,8 +26,9 @@ def interior_jumps(moments: Moments, degrees: Array, prices: Array, allowed: Arr
     pieces = Pieces(moments, np.flatnonzero(allowed.any(axis=0) | moments.breaks))
     spline, piece = np.nonzero(allowed[:, pieces.starts])
     node = pieces.starts[piece]
-    # A jump is measured by what it takes to reach the next sample, or by what one sample can pay for.
-    sizes = 1 / np.maximum(moments.gaps[node] ** degrees[spline], prices[spline, node])
+    # A typical jump costs what the cheapest way to reach the next sample costs, or what one sample can gain.
+    cost = np.minimum(np.min(prices / moments.gaps ** degrees[:, None], axis=0), 1)
+    sizes = cost[node] / prices[spline, node]
     path = _Path(pieces=pieces, where=(degrees[spline], piece), prices=prices[spline, node], sizes=sizes)
     jumps = np.zeros(allowed.shape)
     if len(node):

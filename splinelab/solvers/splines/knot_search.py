@@ -11,6 +11,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d
@@ -21,6 +22,7 @@ from .pieces import LIFT, Moments, Pieces
 
 JITTER = 1e-9  # prices differ from node to node by this much, so that no two sets of knots tie
 OFFENCE = 1 + 2 * JITTER  # a pull this many times its price is more than jitter and rounding
+ROUGH_OFFENCE = 1.05  # a rough spline is the best one for prices that are within 5% of those asked for
 MAX_ROUNDS = 100  # 50 is rare
 # Where knots crowd, each new one shifts all the others. After a few rounds the interior-point method is the quicker.
 FEW_ROUNDS = 4
@@ -58,7 +60,7 @@ class KnotSearch:
     degrees: Array  # of each spline of the sum: the power of x whose coefficient may jump
     prices: Array  # a row for each spline, and a column for each node
     allowed: Array  # likewise: where it may have a knot
-    offence: float = OFFENCE
+    rough: bool = False  # if so, it stops once the predictions have settled
     lift: float = LIFT
 
     def coarse_to_fine(self, jumps: Array) -> Iterator[tuple[Candidate, Array]]:
@@ -84,18 +86,21 @@ class KnotSearch:
 
     def helped_rounds(self, jumps: Array) -> Iterator[tuple[Candidate, Array]]:
         """As `rounds`, but start afresh from the interior-point method's jumps if progress is slow."""
-        for count, (spline, pull) in enumerate(self.rounds(jumps), 1):
-            yield spline, pull
-            if count == MAX_ROUNDS or (count >= FEW_ROUNDS and self._is_crowded(spline)):
-                yield from self.rounds(self.interior_jumps())
+        if not (self.rough and self._is_crowded(jumps)):
+            for count, (spline, pull) in enumerate(self.rounds(jumps), 1):
+                yield spline, pull
+                if count == MAX_ROUNDS or (count >= FEW_ROUNDS and self._is_crowded(spline.on_grid(spline.jumps))):
+                    break
+            else:
                 return
+        yield from islice(self.rounds(self.interior_jumps()), 1 if self.rough else None)
 
     def interior_jumps(self) -> Array:
         return interior_jumps(self.moments, self.degrees, self.prices, self.allowed)
 
-    def _is_crowded(self, spline: Candidate) -> bool:
+    def _is_crowded(self, jumps: Array) -> bool:
         """Steps do not count, as they never need to move."""
-        knots = spline.pieces.starts[spline.signs[self.degrees > 0].any(axis=0)]
+        knots = np.flatnonzero(jumps[self.degrees > 0].any(axis=0))
         spans = self.moments.ticks[knots[RUN:]] - self.moments.ticks[knots[:-RUN]]
         gaps = np.minimum(self.moments.gaps[knots[RUN:]], self.moments.gaps[knots[:-RUN]])
         return bool(np.any(spans < RUN * SAMPLES_PER_KNOT * gaps))
@@ -163,7 +168,7 @@ class KnotSearch:
         """For each spline, the eligible node of each piece that is pulled hardest, if that is above its price."""
         size = np.abs(pull) / self.prices * eligible
         worst = np.maximum.reduceat(size, pieces.starts, axis=1).repeat(pieces.counts, axis=1)
-        return (size == worst) & (size > self.offence)
+        return (size == worst) & (size > (ROUGH_OFFENCE if self.rough else OFFENCE))
 
     def _value(self, spline: Candidate) -> float:
         """Twice the objective, less Σ weight·y². The optimality conditions make it this short."""

@@ -7,6 +7,7 @@ spacing, and halve the objective. This file translates for them, and deals with 
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from math import factorial
 
 import numpy as np
@@ -29,7 +30,6 @@ INVISIBLE = 1e-9  # and one that moves f by less than this across the whole doma
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
 REFINEMENTS = 2  # each gains as many digits as the first solve had
 STRONGER_LIFT = 100
-ROUGH_OFFENCE = 1.05  # a rough spline is the best one for prices that are within 5% of those asked for
 # Up to this many samples × atoms, the dense active set is the faster. A hybrid's search grows dear with its order.
 FEW = 25_000
 FEW_FOR_EACH_ORDER_OF_A_HYBRID = 35_000
@@ -83,9 +83,14 @@ class Knots(Solver):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the knot method", L1)
         search = self._search(objective, lam)
-        jumps = self._first_jumps(objective, search, start)
+        guess = self._guess(objective, search)
+        if guess is not None:
+            jumps = guess
+        else:
+            jumps = self._at_nodes(start.jumps) if start else np.zeros(search.allowed.shape)
         if self.rough:
-            rounds = replace(_searchable(search), offence=ROUGH_OFFENCE).coarse_to_fine(jumps)
+            quick = replace(_searchable(search), rough=True)
+            rounds = quick.coarse_to_fine(jumps) if guess is None else islice(quick.rounds(jumps), 1)
             yield self._iterate(search, *deque(rounds, maxlen=1).pop())
             return
         jumps = yield from self._solve(objective, search, jumps)
@@ -128,13 +133,14 @@ class Knots(Solver):
             allowed=objective.remember("candidates", lambda: self._candidates(objective, moments)),
         )
 
-    def _first_jumps(self, objective: Objective, search: KnotSearch, start: Iterate | None) -> Array:
+    def _guess(self, objective: Objective, search: KnotSearch) -> Array | None:
+        """Nearly the best jumps, if knots crowd so much that this saves time."""
         samples = len(objective.y)
-        if search.prices[-1, 0] < objective.remember("crowding price", lambda: crowding_price(search, samples)):
-            prices = 2 * np.maximum(search.prices[:, :1], SOLVABLE_PRICE) / self._jump_unit
-            sizes = [self.space.cells + order - 1 for order in self.space.orders]
-            return self._at_nodes(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))
-        return self._at_nodes(start.jumps) if start else np.zeros(search.allowed.shape)
+        if search.prices[-1, 0] >= objective.remember("crowding price", lambda: crowding_price(search, samples)):
+            return None
+        prices = 2 * np.maximum(search.prices[:, :1], SOLVABLE_PRICE) / self._jump_unit
+        sizes = [self.space.cells + order - 1 for order in self.space.orders]
+        return self._at_nodes(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))
 
     def _at_nodes(self, jumps: Array) -> Array:
         """A row for each spline, and a column for each node. The two ends are never knots."""
