@@ -30,6 +30,7 @@ INVISIBLE = 1e-9  # and one that moves f by less than this across the whole doma
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
 REFINEMENTS = 2  # each gains as many digits as the first solve had
 STRONGER_LIFT = 100
+UNEVEN_DICTIONARY = 1_000_000
 # Up to this many samples × atoms, the dense active set is the faster. A hybrid's search grows dear with its order.
 FEW = 25_000
 FEW_FOR_EACH_ORDER_OF_A_HYBRID = 35_000
@@ -44,11 +45,16 @@ def spline_solver(space: Splines, places: Places, measurements: int | None = Non
         return DenseKnots(space, places)
     samples = len(places.node)
     knots = Knots(space, places)
-    if min(samples, atoms) * atoms > MAX_DICTIONARY:
+    if min(samples, atoms) * atoms > largest_dictionary(places):
         return knots
     dense = DenseKnots(space, places)
     few = FEW if parts == 1 else FEW_FOR_EACH_ORDER_OF_A_HYBRID * max(space.orders)
     return Chain(dense, knots) if samples * atoms <= few else Chain(knots, dense)
+
+
+def largest_dictionary(places: Places) -> int:
+    """That is worth trying. On a large uneven grid, rounding would stop the dense solver too, after minutes."""
+    return MAX_DICTIONARY if np.ptp(np.diff(places.ticks)) == 0 else UNEVEN_DICTIONARY
 
 
 def rough_spline_solver(space: Splines, places: Places, measurements: int | None = None) -> Solver:
@@ -84,10 +90,9 @@ class Knots(Solver):
         objective.require("the knot method", L1)
         search = self._search(objective, lam)
         guess = self._guess(objective, search)
+        jumps = self._at_nodes(start.jumps) if start else np.zeros(search.allowed.shape)
         if guess is not None:
             jumps = guess
-        else:
-            jumps = self._at_nodes(start.jumps) if start else np.zeros(search.allowed.shape)
         if self.rough:
             quick = replace(_searchable(search), rough=True)
             rounds = quick.coarse_to_fine(jumps) if guess is None else islice(quick.rounds(jumps), 1)

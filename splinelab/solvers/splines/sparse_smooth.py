@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...inputs import Array
-from ..active_set import FREE_PRICE, MAX_DICTIONARY, ActiveSet, check_dictionary
+from ..active_set import FREE_PRICE, ActiveSet, check_dictionary
 from ..base import Chain, Solver
 from ..interior.central_path import FOLD
 from ..interior.interior_point import InteriorPoint, central_path
@@ -20,6 +20,7 @@ from ..objective import Objective, norm
 from ..operators import Leading
 from ..penalties import SquaredNorm, blocks_of
 from ..unpenalised import NEGLIGIBLE, column_lengths
+from .knots import largest_dictionary
 from .protocols import Places, Splines
 
 WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
@@ -32,7 +33,7 @@ SMALLEST_RIDGE = 1e-17  # of the largest eigenvalue. It stands for λ₂ = 0, wh
 
 def sparse_smooth_solver(grid: Splines, places: Places, *, at_points: bool, rows: int, most_knots: int) -> Solver:
     """`grid` is that of the sparse part, and the function is read at those `places`. H has that many `rows`."""
-    if at_points and rows * 2 * grid.cells > MAX_DICTIONARY:
+    if at_points and rows * 2 * grid.cells > largest_dictionary(places):
         return InteriorKnots(grid, places, most_knots)
     check_dictionary(rows, grid.cells, "cells", copies=2)
     takes_tiny_lam = len(places.node) > WELL_SAMPLED * grid.cells
