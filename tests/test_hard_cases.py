@@ -110,7 +110,7 @@ def test_solved_problems_and_their_fits_can_be_copied(duplicate):
     ("call", "message"),
     [
         (lambda: sl.cross_validate(sl.ImageProblem(np.eye(8))), "problem must have samples to hold out"),
-        (lambda: sl.cross_validate(sl.HybridProblem(X, Y)), "chooses only a single λ"),
+        (lambda: sl.HybridProblem(X, Y).lam_range, "lam_ranges in place of lam_range"),
         (lambda: sl.cross_validate(nn.NetworkProblem(X, Y)), "problem must be a convex model"),
         (lambda: sl.GTVProblem(X, Y, cells=50).solve(1, sl.fit_gtv(X, Y, 1, cells=30)), "start must be"),
         (lambda: sl.TV2Problem(X, Y).solve(1, sl.fit_tv2(X[1:], Y[1:], 1e-3)), "start must be"),

@@ -186,7 +186,7 @@ class Problem(Generic[F]):
     def lam_range(self) -> tuple[float, float]:
         """From a λ that nearly interpolates to one that leaves only the free functions."""
         if isinstance(self.penalty, Blocks):
-            raise ValueError("lam must be a pair (λ₁, λ₂); cross-validation chooses only a single λ")
+            raise ValueError("this model has a pair (λ₁, λ₂), so it has lam_ranges in place of lam_range")
         return general_ranges(self.objective, self.flat_lams, self.scaling.lam_unit)[0]
 
     @property
@@ -206,7 +206,7 @@ class Problem(Generic[F]):
         """A good ρ for ADMM, in the caller's units."""
         return default_rho(*self._scaled(lam)) * self.scaling.weight
 
-    def choose_lam(self, seed: int = 0) -> float:
+    def choose_lam(self, seed: int = 0) -> Lam:
         return cross_validate(self, seed).best
 
     def sites(self) -> Array:

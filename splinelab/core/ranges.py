@@ -43,11 +43,17 @@ def dictionary_range(flat_lam: float) -> tuple[float, float]:
 
 
 def ridge_range(objective: Objective) -> tuple[float, float]:
-    """Ridge halves each singular direction of the data when λ reaches its squared singular value."""
+    """Ridge halves each singular direction of the data when λ reaches its squared singular value.
+
+    Columns in unlike units would hide the smallest in rounding, so it is bounded from columns of length 1.
+    """
     A, _ = objective.dictionary
-    singular = np.linalg.svd(A, compute_uv=False)
-    singular = singular[singular > 1e-7 * singular[0]] if singular[0] else np.ones(1)
-    return 1e-3 * singular[-1] ** 2 * objective.weight_unit, 1e2 * singular[0] ** 2 * objective.weight_unit
+    lengths = column_lengths(A)
+    if not lengths.any():
+        return 1e-3 * objective.weight_unit, 1e2 * objective.weight_unit
+    singular = np.linalg.svd(A[:, lengths > 0] / lengths[lengths > 0], compute_uv=False)
+    smallest = singular[singular > 1e-7 * singular[0]][-1] * lengths[lengths > 0].min()
+    return 1e-3 * smallest**2 * objective.weight_unit, 1e2 * (lengths @ lengths) * objective.weight_unit
 
 
 def lasso_range(objective: Objective, flat_lam: float) -> tuple[float, float]:

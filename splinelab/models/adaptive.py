@@ -17,7 +17,7 @@ from ..core.folds import deal_folds
 from ..core.options import TO_SEE_ERRORS
 from ..core.refining import falls_short, first_good_enough, has_stopped_improving
 from ..core.running import with_progress
-from ..inputs import Array, as_count
+from ..inputs import Array, as_count, as_number
 from ..spaces.growing import first_mesh, split_worst
 from ..spaces.mesh import Mesh
 from .htv import HTVProblem, SurfaceFit, surface_samples
@@ -53,7 +53,7 @@ def grow_mesh(
     if not held_out.any():
         raise ValueError(f"points must hold at least 5 points, so that some can be held out, got {len(y)}")
     if lam is None:
-        lam = fixed.choose_lam(seed)
+        lam = as_number("lam", fixed.choose_lam(seed))
 
     def try_out(mesh: Mesh) -> tuple[SurfaceFit, Array, float]:
         """The fit without the held-out samples, each sample's squared error, and the rms error on those held out."""
