@@ -46,7 +46,9 @@ def periodic_spline(data):
 
 
 def learner(model):
-    return lambda data: model().fit(data.x.reshape(len(data.x), -1), data.y).predict(data.where.reshape(len(data.where), -1))
+    return lambda data: (
+        model().fit(data.x.reshape(len(data.x), -1), data.y).predict(data.where.reshape(len(data.where), -1))
+    )
 
 
 def some(kinds, *names):
@@ -58,10 +60,22 @@ UNEVEN = some(SERIES, "trend and wave", "three isolated x", "lognormal x", "geom
 # Our function and its problem, the kinds, scikit-learn's default and SciPy's.
 TASKS = [
     ("fit_gtv", sl.GTVProblem, SERIES, TREES, smoothing_spline),
-    ("fit_gtv, order 1", partial(sl.GTVProblem, order=1), some(SERIES, "steps", "a rare spike"), TREES, smoothing_spline),
+    (
+        "fit_gtv, order 1",
+        partial(sl.GTVProblem, order=1),
+        some(SERIES, "steps", "a rare spike"),
+        TREES,
+        smoothing_spline,
+    ),
     ("fit_gtv, order 4", partial(sl.GTVProblem, order=4), UNEVEN, TREES, smoothing_spline),
     ("fit_tv2", sl.TV2Problem, UNEVEN, TREES, smoothing_spline),
-    ("fit_multikernel", sl.MultikernelProblem, some(SERIES, "monthly carbon dioxide", "geometric x"), TREES, smoothing_spline),
+    (
+        "fit_multikernel",
+        sl.MultikernelProblem,
+        some(SERIES, "monthly carbon dioxide", "geometric x"),
+        TREES,
+        smoothing_spline,
+    ),
     ("fit_lasso", sl.LassoProblem, TABLES, learner(LassoCV), least_squares),
     ("fit_ridge", sl.RidgeProblem, TABLES, learner(RidgeCV), least_squares),
     ("fit_logistic", sl.LogisticProblem, CLASSES, learner(LogisticRegression), None),
@@ -130,14 +144,30 @@ def main(draws="20", seed=None, only=""):
                 results += [trial(make, draw(rng), rivals) for _ in range(int(draws))]
                 ours, sklearn, scipy, seconds, _ = np.transpose(results[-int(draws) :])
                 worst = f"{ours.max():.2f}"
-                row(name, kind, ratio(ours), worst, np.sum(ours > GOOD), ratio(sklearn), ratio(scipy), duration(np.median(seconds)))
+                row(
+                    name,
+                    kind,
+                    ratio(ours),
+                    worst,
+                    np.sum(ours > GOOD),
+                    ratio(sklearn),
+                    ratio(scipy),
+                    duration(np.median(seconds)),
+                )
 
     *ratios, _, converged = np.transpose(results)
     header("default", "draws", "median", f"within {GOOD}", f"over {BAD}", "worst")
     for name, values in zip(["splinelab", "scikit-learn", "SciPy"], ratios):
         values = values[~np.isnan(values)]
         if len(values):
-            row(name, len(values), ratio(values), f"{np.mean(values <= GOOD):.1%}", np.sum(values > BAD), ratio([values.max()]))
+            row(
+                name,
+                len(values),
+                ratio(values),
+                f"{np.mean(values <= GOOD):.1%}",
+                np.sum(values > BAD),
+                ratio([values.max()]),
+            )
     print(f"\n{np.sum(converged == 0)} of our fits did not converge")
 
 

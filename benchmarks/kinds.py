@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy import cos, exp, pi, sin
 
-
 FRESH = 2000  # rows on which the fit of a table is judged
 
 
@@ -173,7 +172,9 @@ def hills(u, v):
 
 SURFACES = {
     "hills": surface(uniform((300, 2)), hills, 0.1),
-    "a roof with ripples": surface(uniform((1500, 2)), lambda u, v: 10 * vee(u) + 0.3 * sin(30 * u) * sin(30 * v), 0.05),
+    "a roof with ripples": surface(
+        uniform((1500, 2)), lambda u, v: 10 * vee(u) + 0.3 * sin(30 * u) * sin(30 * v), 0.05
+    ),
     "one far point": surface(lambda rng: np.vstack([rng.random((300, 2)), [30, 30]]), hills, 0.05),
     "a 25:1 strip": surface(lambda rng: rng.random((600, 2)) * [25, 1], lambda u, v: sin(u) + v**2, 0.05),
 }
