@@ -41,7 +41,8 @@ class SparseSmoothProblem(GridProblem[SumFit, SparseSmoothSpace]):
         self.order = as_orders(order)
         if self.order[1] > 2:
             raise ValueError(f"order must be (N₁, N₂) with N₂ = 1 or 2, got {self.order}")
-        self.space = SparseSmoothSpace(self.sampling.grid(self.order[0], 2 * self.order[1]), self.order[1])
+        grid = self.sampling.grid(self.order[0], 2)  # the smooth part asks no more of the nodes than corners do
+        self.space = SparseSmoothSpace(grid, self.order[1])
         self.grids = self.space.first, self.space.second
         self.too_few = self.sampling.too_few(max(self.order))
         self.pose(self.sampling.weights)

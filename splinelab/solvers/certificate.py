@@ -45,6 +45,11 @@ def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iter
         p = objective.penalty.repaired(iterate.dual, lam, iterate.jumps)
         if p is not iterate.dual:
             bound = max(bound, _lower_bound(objective, lam, replace(iterate, dual=p, balanced=False), pull, fitted, u))
+    if iterate.ready and iterate.balanced and not proves(bound):
+        # Between samples that lie far apart, summing magnifies the rounding in p, but L is small. Mend p only there.
+        p = objective.penalty.repaired(iterate.dual, lam * (1 + tol / 4), iterate.jumps)
+        if p is not iterate.dual:
+            bound = max(bound, _lower_bound(objective, lam, iterate, pull, fitted, u, mended=p))
     verdict = {"objective": value, "bound": bound, "converged": bool(iterate.ready and proves(bound))}
     return Certified(**{**vars(iterate), **verdict, "pull": pull, "fitted": fitted, "iteration": iteration})
 
@@ -69,12 +74,24 @@ def _price(objective: Objective, lam: float, iterate: Iterate, u: Array) -> floa
     return lam * at_jumps + inner(abs(iterate.dual), abs(u - iterate.jumps))
 
 
-def _lower_bound(objective: Objective, lam: float, iterate: Iterate, pull: Array, fitted: Array, u: Array) -> float:
+def _lower_bound(
+    objective: Objective,
+    lam: float,
+    iterate: Iterate,
+    pull: Array,
+    fitted: Array,
+    u: Array,
+    mended: Array | None = None,
+) -> float:
     """The bound of the formula above, with s and p shrunk together until the conjugate is finite."""
-    shrink = objective.penalty.shrink(iterate.dual, lam)
+    p = iterate.dual
+    imbalance = _imbalance(objective, iterate, pull, fitted, u)
+    if mended is not None:
+        imbalance += _at_worst(objective, objective.Lt @ objective.penalty.force(mended - p), iterate.c)
+        p = mended
+    shrink = objective.penalty.shrink(p, lam)
     from_samples = objective.total(objective.loss.dual(shrink * pull, objective.y))
-    from_penalty = objective.penalty.conjugate(shrink * iterate.dual, lam, iterate.jumps)
-    return from_samples - from_penalty - shrink * _imbalance(objective, iterate, pull, fitted, u)
+    return from_samples - objective.penalty.conjugate(shrink * p, lam, iterate.jumps) - shrink * imbalance
 
 
 def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Array, u: Array) -> float:
@@ -91,8 +108,13 @@ def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Arra
         # smooth c. We charge only what it does against ours.
         along_ours = abs(inner(q, fitted) - inner(p, u))
         e = soft_threshold(e, SUMMED * np.abs(p).max(initial=0) * _sizes(objective, "Lt", e))
+    return along_ours + _at_worst(objective, e, iterate.c)
+
+
+def _at_worst(objective: Objective, e: Array, c: Array) -> float:
+    """The largest ⟨e, c*⟩ for a c* that is not much larger than our c."""
     reach = objective.remember("reach", lambda: _reach(objective))
-    return along_ours + HEADROOM * inner(np.abs(e), np.maximum(np.abs(iterate.c).T, reach).T)
+    return HEADROOM * inner(np.abs(e), np.maximum(np.abs(c).T, reach).T)
 
 
 def _sizes(objective: Objective, name: str, product: Array) -> Array | float:

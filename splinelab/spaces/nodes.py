@@ -1,7 +1,10 @@
 """Where knots may lie when the caller names no grid: at the samples, however unevenly those are spread.
 
 A broken line needs no other knots, and a smoother spline gains little from them. A step fits alike anywhere between
-two samples, so it is offered the middle. Long gaps get more nodes, so that no cell is wider than 1/256 of the domain.
+two samples, so it is offered the middle. So are parabolas on uneven samples: near interpolation they would swing ever
+wider with knots at the samples, as cubics would with knots between them.
+
+Long gaps get more nodes, so that no cell is wider than 1/256 of the domain, except across a void.
 """
 
 import math
@@ -12,6 +15,7 @@ import numpy as np
 from ..inputs import Array
 
 FEWEST_CELLS = 256
+FEW_FOR_A_SUM = 2048  # gaps. With more, corners gain too little from nodes at the samples, beside those of the steps
 NEIGHBOURS = 8  # gaps, whose mean says how far apart the samples are around a place
 ROUNDING = 1e-12  # of the domain. Samples that are closer than this differ only by rounding
 # Two samples that are far closer than their neighbours share a node, since L divides by the width of a cell.
@@ -40,12 +44,10 @@ def distinct(points: Array, domain: tuple[float, float], close: float) -> Array:
 
 def default_nodes(points: Array, domain: tuple[float, float], orders: Sequence[int], most: int) -> Array:
     """For a sum of splines of these orders, which is read at these points. About `most` of them can have a node."""
-    has_steps = min(orders) == 1
-    x = distinct(points, domain, CLOSE_FOR_STEPS if has_steps else CLOSE)
-    widest = (domain[1] - domain[0]) / FEWEST_CELLS
+    x = distinct(points, domain, CLOSE_FOR_STEPS if 1 in orders else CLOSE)
     gaps = np.diff(x)
-    halvings = np.ceil(np.log2(gaps / widest) - 1e-9)  # rounding must not ask for one more
-    parts = 2 ** np.maximum(halvings, 1 if len(x) <= FEWEST_CELLS else 0).astype(int)
+    halvings = np.ceil(np.log2(FEWEST_CELLS * gaps / (x[-1] - x[0])) - 1e-9)  # rounding must not ask for one more
+    parts = 2 ** np.maximum(halvings, 1 if _halves_every_gap(len(gaps), orders, most) else 0).astype(int)
     is_long = parts > 1
     if max(orders) > 1:
         around = local_gaps(x)
@@ -53,12 +55,18 @@ def default_nodes(points: Array, domain: tuple[float, float], orders: Sequence[i
         parts[is_void] = 1
         is_long |= is_void
 
-    # Parabolas that join at unevenly spaced samples would swing ever wider as they near interpolation.
-    in_the_middle = has_steps or (3 in orders and np.ptp(gaps) > CLOSE * gaps.max())
-    # A short gap gives one node, or only every few do. A long one gives its ends and its cuts.
+    # A long gap gives its ends and its cuts. A short one gives one node, or only every few do.
+    of_long = np.append(_cuts(x[:-1][is_long], gaps[is_long], parts[is_long]), x[1:][is_long])
+    in_the_middle = 1 in orders or (3 in orders and np.ptp(gaps) > CLOSE * gaps.max())
     of_short = (x[:-1] + gaps / 2 if in_the_middle else x[:-1])[~is_long][:: math.ceil(len(gaps) / most)]
-    of_long = _cuts(x[:-1][is_long], gaps[is_long], parts[is_long])
-    return np.unique(np.concatenate([domain, of_short, of_long, x[1:][is_long]]))
+    return np.unique(np.concatenate([domain, of_long, of_short]))
+
+
+def _halves_every_gap(gaps: int, orders: Sequence[int], most: int) -> bool:
+    """Then there are nodes both at the samples and between them, which suits every order, at twice the cost."""
+    if 1 in orders and max(orders) > 1:
+        return 2 * gaps <= most and (gaps <= FEW_FOR_A_SUM or 4 in orders)
+    return gaps < FEWEST_CELLS
 
 
 def _cuts(starts: Array, gaps: Array, parts: Array) -> Array:

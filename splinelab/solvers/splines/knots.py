@@ -96,7 +96,7 @@ class Knots(Solver):
         if self.rough:
             quick = replace(_searchable(search), rough=True)
             rounds = quick.coarse_to_fine(jumps) if guess is None else islice(quick.rounds(jumps), 1)
-            yield self._iterate(search, *deque(rounds, maxlen=1).pop())
+            yield self._iterate(*deque(rounds, maxlen=1).pop())
             return
         jumps = yield from self._solve(objective, search, jumps)
         if max(self.space.orders) > 1:
@@ -109,11 +109,11 @@ class Knots(Solver):
         """Search from these jumps, and then refine for as long as the caller asks. Returns the jumps that it found."""
         for count, (spline, pull) in enumerate(_searchable(search).coarse_to_fine(jumps), 1):
             if count % REPORT_EVERY == 0:
-                yield replace(self._iterate(search, spline, pull), ready=False, steps=REPORT_EVERY)
+                yield replace(self._iterate(spline, pull), ready=False, steps=REPORT_EVERY)
         if np.any(search.prices < _visible(search)):
             spline = _repriced(search, spline)
             pull = search.pull(spline)
-        best = replace(self._iterate(search, spline, pull), steps=count % REPORT_EVERY)
+        best = replace(self._iterate(spline, pull), steps=count % REPORT_EVERY)
         yield best
         for _ in range(REFINEMENTS):
             best = self._refined(objective, search, spline, best)
@@ -153,10 +153,9 @@ class Knots(Solver):
         at_nodes[:, 1:-1] = jumps.reshape(len(at_nodes), -1) / self._jump_unit
         return at_nodes
 
-    def _iterate(self, search: KnotSearch, spline: Candidate, pull: Array) -> Iterate:
+    def _iterate(self, spline: Candidate, pull: Array) -> Iterate:
         jumps = (spline.on_grid(spline.jumps)[:, 1:-1] * self._jump_unit).ravel()
         c = self.space.from_pieces(spline.pieces.at_every_node(spline.z), jumps)
-        pull = np.where(search.prices < 1e4 * _visible(search), pull.clip(-search.prices, search.prices), pull)
         dual = (2 * pull[:, 1:-1] / self._jump_unit).ravel()
         return Iterate(method="active set", c=c, jumps=jumps, dual=dual, balanced=True)
 
@@ -166,7 +165,7 @@ class Knots(Solver):
         of_values = self.places.moments(objective.weights * residual, max(self.space.orders))
         pieces = Pieces(replace(search.moments, of_values=of_values), spline.pieces.starts)
         rest = search.best_spline(pieces, spline.signs)
-        change = self._iterate(search, rest, search.pull(rest))
+        change = self._iterate(rest, search.pull(rest))
         pull = 2 * (residual - objective.H @ change.c)
         return replace(change, c=best.c + change.c, jumps=best.jumps + change.jumps, pull=pull)
 
