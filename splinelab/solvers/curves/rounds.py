@@ -16,9 +16,10 @@ from ..interior.newton import Point, first_point, newton_step, point_at
 from .closed_parts import Parts
 
 MAX_STEPS = 60  # 10 to 25 are usual
-WARM_UP = 6  # iterations of ADMM. They cost as much as one or two Newton steps, and save three
+WARM_UP = 6  # iterations of ADMM. They cost as much as one or two Newton steps, and save about three
 SHARPER = 0.01  # a round that prunes is small and starts well, so it can afford this factor on its accuracy
 ROUNDING = 1e-14  # of the first Σt. The jumps are sums of steps that large, so a smaller gap means nothing
+NEARLY_SOLVED = 1e-9  # from this gap on, a step that fails to halve it has been spoilt by rounding
 RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
 NO_KNOTS = 1e-6  # a penalty this far below that of the first point is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
@@ -110,12 +111,14 @@ def _minimise(equations: Equations, point: Point, accuracy: float, least_total: 
     """Go on until the gap is below accuracy·max(Σt, least_total). Return that point and the step count."""
     noise = ROUNDING * bounds_in(point.x).sum()
     for steps in range(1, MAX_STEPS + 1):
+        earlier_gap = point.gap
         try:
             point, _ = newton_step(equations, point)
         except ArithmeticError:  # rounding leaves no step to take
             return point, steps
         total = max(bounds_in(point.x).sum(), least_total)
-        if point.gap < max(accuracy * total, noise) or total > RUNAWAY * least_total:
+        has_stalled = earlier_gap / 2 < point.gap < NEARLY_SOLVED * total
+        if point.gap < max(accuracy * total, noise) or has_stalled or total > RUNAWAY * least_total:
             return point, steps
     return point, MAX_STEPS
 

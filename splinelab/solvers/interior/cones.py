@@ -18,12 +18,15 @@ from ...inputs import Array
 from ..algebra.plane import Symmetric, dot
 
 SIDES = np.array([[1.0], [-1.0]])  # inequalities on a number come in pairs, one row for each side
+BOLD = 0.9999  # of the way to the boundary. An x or s that reached 0 could never leave it
 
 Stiffness = Array | Symmetric
 
 
 class Cone(ABC):
     """x and s at one point, and what follows from them."""
+
+    TIMID: float  # the share of the way to the boundary that a poor step goes
 
     x: Array
     s: Array
@@ -46,9 +49,9 @@ class Cone(ABC):
     def speed(self, dx: Array, ds: Array) -> float:
         """One over the length of the step at which the first x or s reaches its boundary."""
 
-    @abstractmethod
     def share(self, quality: float) -> float:
         """How much of the way to the boundary to go, with a step whose quality is between 0 and 1."""
+        return self.TIMID + quality * (BOLD - self.TIMID)
 
     def room(self, dx: Array, ds: Array) -> float:
         speed = self.speed(dx, ds)
@@ -58,7 +61,7 @@ class Cone(ABC):
 class Signs(Cone):
     """For numbers: x = (t ± u)/2 are the positive and negative parts of the jump, and s = price ∓ p."""
 
-    TO_BOUNDARY = 0.995  # an x or s that reached 0 could never leave it
+    TIMID = 0.995
 
     def __init__(self, x: Array, s: Array) -> None:
         self.x = x
@@ -84,9 +87,6 @@ class Signs(Cone):
     def speed(self, dx: Array, ds: Array) -> float:
         return -float(min((dx / self.x).min(), (ds / self.s).min()))
 
-    def share(self, quality: float) -> float:
-        return self.TO_BOUNDARY
-
 
 class Lengths(Cone):
     """For vectors of the plane, held as complex numbers, at a price of 1: x = (t, u) and s = (1, −p).
@@ -99,7 +99,6 @@ class Lengths(Cone):
     """
 
     TIMID = 0.9  # this boundary is curved, so a poor step that ends close to it leaves no room for the next
-    BOLD = 0.9999
 
     def __init__(self, x: Array, s: Array) -> None:
         self.x = x
@@ -136,9 +135,6 @@ class Lengths(Cone):
         of_x = _root(self.determinant, dot(self.u, du) - self.t * dt, dot(du, du) - dt**2)
         of_s = _root(self.sigma, dot(self.s[1], ds[1]), dot(ds[1], ds[1]))
         return max(of_x, of_s)
-
-    def share(self, quality: float) -> float:
-        return self.TIMID + quality * (self.BOLD - self.TIMID)
 
 
 def _root(a: Array, b: Array, c: Array) -> float:
