@@ -126,6 +126,13 @@ class Parts:
             y = np.vstack([y, [0, 0]])
         return block_diagonal([A] * self.copies), self._flatten(y)
 
+    def unweighted(self, residual: Array) -> Array:
+        """y − Hc, from the residual of those least squares. It is 0 at a sample without weight."""
+        y = self.y * self._root
+        out_of_reach = y - self._Q @ (self._Q.T @ y)
+        weighted = out_of_reach + self._Q @ self.unpack(residual)[: self._Q.shape[1]]
+        return weighted / np.where(self._root > 0, self._root, 1.0)
+
     @cached_property
     def _Q(self) -> sparse.csr_array:
         """Orthonormal columns that span those of A. They are few for each cell, however many samples it has."""

@@ -13,13 +13,14 @@ from ...inputs import Array
 from ..interior.cones import bounds_in, cone_of, pairs
 from ..interior.equations import Equations
 from ..interior.newton import Point, first_point, newton_step, point_at
+from .careful_equations import CarefulEquations
 from .closed_parts import Parts
 
 MAX_STEPS = 60  # 10 to 25 are usual
 WARM_UP = 6  # iterations of ADMM. They cost as much as one or two Newton steps, and save about three
 SHARPER = 0.01  # a round that prunes is small and starts well, so it can afford this factor on its accuracy
 ROUNDING = 1e-14  # of the first Σt. The jumps are sums of steps that large, so a smaller gap means nothing
-NEARLY_SOLVED = 1e-9  # from this gap on, a step that fails to halve it has been spoilt by rounding
+NEARLY_SOLVED = 1e-10  # from this gap on, a step that fails to halve it has been spoilt by rounding
 RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
 NO_KNOTS = 1e-6  # a penalty this far below that of the first point is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
@@ -90,6 +91,9 @@ class RoundSolver:
         At a small λ the rounding of c is a large part of y − Hc. So the step is applied to the residual, which has
         the digits for it, and not to c.
         """
+        if isinstance(equations, CarefulEquations):
+            residual, p = equations.balanced(x)
+            return self.parts.unweighted(residual), p
         residual = self.parts.y - self.parts.measure(B @ x.c)
         pull = B.T @ self.parts.pull_on_c(residual).ravel()
         change = equations.solve(x.d, pull - equations.Lt @ x.p, np.zeros_like(x.p))
