@@ -74,7 +74,8 @@ class GTVProblem(GridProblem[GridFit, Grid]):
     @property
     def lam_range(self) -> tuple[float, float]:
         """The upper end is exactly the λ at which the last knot vanishes."""
-        return spline_range(self.flat_lams[0], self.sampling.pieces(self.grid), self.grid.order)
+        grid = self.grid
+        return self.useful(spline_range(self.flat_lams[0], self.sampling.pieces(grid), grid.order), grid, grid.order)
 
     def with_order(self, order: int) -> Self:
         return self._on(self.sampling.grid(order))

@@ -58,6 +58,15 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
     def spline(self, kind: type[K], on: Grid, c: Array, jumps: Array, **others: object) -> K:
         return kind.on_grid(self.sampling, cast(BSplineGrid, on), c, jumps, **others)
 
+    def useful(self, lams: tuple[float, float], grid: Grid, order: int, squared: bool = False) -> tuple[float, float]:
+        """That range of λ for a penalty on the derivative of that order, less those far below interpolation."""
+        if squared:
+            floor = self.scaling.weight * self.sampling.interpolating_price(grid, 2 * order - 1)
+        else:
+            floor = self.scaling.lam_unit * self.sampling.interpolating_price(grid, order - 1)
+        low, high = lams
+        return (floor, high) if low < floor < high else lams
+
     def losses(self, solution: Solution) -> Array:
         return super().losses(self.for_samples(solution))
 

@@ -79,9 +79,11 @@ class SparseSmoothProblem(GridProblem[SumFit, SparseSmoothSpace]):
 
     @property
     def lam_ranges(self) -> list[tuple[float, float]]:
-        pieces = self.sampling.pieces(self.space.first)
+        grid = self.space.first
+        pieces = self.sampling.pieces(grid)
         of_sparse = component_range(self.flat_lams[0], pieces, self.order[0])
-        return [of_sparse, smoothing_range(self.objective, pieces, self.order[1])]
+        of_smooth = smoothing_range(self.objective, pieces, self.order[1])
+        return [self.useful(of_sparse, grid, self.order[0]), self.useful(of_smooth, grid, self.order[1], squared=True)]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -73,7 +73,10 @@ class HybridProblem(GridProblem["SumFit", SplineSum]):
     @property
     def lam_ranges(self) -> list[tuple[float, float]]:
         pieces = self.sampling.pieces(self.grids[0])
-        return [component_range(flat_lam, pieces, order) for flat_lam, order in zip(self.flat_lams, self.order)]
+        return [
+            self.useful(component_range(flat_lam, pieces, grid.order), grid, grid.order)
+            for flat_lam, grid in zip(self.flat_lams, self.grids)
+        ]
 
 
 def as_orders(order: tuple[int, int]) -> tuple[int, int]:

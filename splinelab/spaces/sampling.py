@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -24,6 +25,7 @@ MOST_CURVED = 200_000  # cells, unless the spline has only steps. More would tak
 MOST_DENSE = 10_000_000  # cells × measurements, if those are not point samples. Their dictionary is dense
 FINEST_DENSE = 4096  # cells, where refining stops if y does not hold point samples
 SHORTEST_FEATURE = 32  # samples, whose mean gap is not small by chance
+INTERPOLATING = 1e-6  # if a wiggle between neighbouring samples costs this little, it is fitted to five digits
 # Pooling saves more time than it takes from this many samples on, plus CROWDED for each row that it leaves.
 WORTH_POOLING = 3000
 CROWDED = 1.5
@@ -153,8 +155,18 @@ class Sampling:
         """How many times the finest feature that the samples can show, and the grid can hold, fits into the domain."""
         if isinstance(grid, BSplineGrid):
             return min(len(self.y), grid.cells)
-        gap = local_gaps(distinct(self.read_at, self.domain, CLOSE), SHORTEST_FEATURE).min()
-        return round((self.domain[1] - self.domain[0]) / gap)
+        return round((self.domain[1] - self.domain[0]) / self._finest_gap)
+
+    def interpolating_price(self, grid: Grid, power: int) -> float:
+        """Below it nothing is left to gain, for data of size 1 and a penalty in units of 1/length**power.
+
+        It matters where voids make up most of the domain, so that `pieces` is far more than the samples can fill.
+        """
+        return 0.0 if isinstance(grid, BSplineGrid) or self.points is None else INTERPOLATING * self._finest_gap**power
+
+    @cached_property
+    def _finest_gap(self) -> float:
+        return float(local_gaps(distinct(self.read_at, self.domain, CLOSE), SHORTEST_FEATURE).min())
 
     @property
     def measurements(self) -> int | None:

@@ -17,7 +17,7 @@ from ..inputs import Array
 from .grid import Grid, differenced, summed, summed_back
 from .measurements import FourierSamples
 from .places import Places
-from .spline_sum import SplineSum, block_diagonal
+from .spline_sum import SplineSum
 
 
 class SparseSmoothSpace:
@@ -56,7 +56,7 @@ class SparseSmoothSpace:
     @cached_property
     def L(self) -> sparse.csr_array:
         """diag(L₁, R). The first rows list the jumps of s₁, and the others have ‖R·c₂‖² = ∫(D^N₂ s₂)²."""
-        return block_diagonal(self.first.L, self._R)[:, self._order]
+        return sparse.block_diag([self.first.L, self._R], format="csr")[:, self._order]
 
     @cached_property
     def _root(self) -> Array:

@@ -54,15 +54,7 @@ class SplineSum:
 
     @cached_property
     def L(self) -> sparse.csr_array:
-        return block_diagonal(self.first.L, self.second.L)
-
-
-def block_diagonal(first: sparse.csr_array, second: sparse.csr_array) -> sparse.csr_array:
-    """As sparse.block_diag, which takes longer than the whole of a small fit."""
-    entries = np.concatenate([first.data, second.data])
-    columns = np.concatenate([first.indices, second.indices + first.shape[1]])
-    starts = np.concatenate([first.indptr, second.indptr[1:] + first.nnz])
-    return sparse.csr_array((entries, columns, starts), shape=np.add(first.shape, second.shape))
+        return sparse.block_diag([self.first.L, self.second.L], format="csr")
 
 
 def split_sum(first: Grid, second: Grid, c: Array, shared: int) -> tuple[Array, Array]:

@@ -32,7 +32,7 @@ SAMPLES_PER_KNOT = 4
 FIRST_SUBSET = 1024  # nodes. A round on fewer takes hardly less time
 NODES_PER_KNOT = 8  # at least, in the first subset
 FINER = 16  # a cell of the subset in which a node offends is cut into this many
-WORTHWHILE = 4  # a subset saves no time unless the grid has this many times as many nodes
+WORTHWHILE = 6  # a subset saves no time unless the grid has this many times as many nodes
 
 
 @dataclass(frozen=True, eq=False)
