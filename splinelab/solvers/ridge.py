@@ -21,6 +21,7 @@ from .unpenalised import column_lengths
 
 WELL_CONDITIONED = 1e-8  # with λ above this fraction of ‖A‖², the normal equations keep eight digits
 KERNEL_RESOLUTION = 1e-14  # of K's trace: a smaller λ is lost in the rounding of K
+UNKNOWNS_PER_SHARED_PRODUCT = 5  # beyond that many products, each further λ would be quicker to factorise
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def _with_kernel(objective: Objective, penalty: KernelNorm, lam: float, tol: flo
     if tol is None:
         solution = build().exactly(ridge)
     else:  # the gap is the square of the error in the residuals
-        solution = objective.remember("kernel system", build).roughly(ridge, np.sqrt(tol) / 2, len(used) // 2)
+        system = objective.remember("kernel system", build)
+        solution = system.roughly(ridge, np.sqrt(tol) / 2, len(used) // UNKNOWNS_PER_SHARED_PRODUCT)
     a = np.zeros(len(totals))
     a[used] = solution[: len(used)]
 
