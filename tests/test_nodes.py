@@ -113,6 +113,13 @@ def test_with_no_steps_sparse_plus_smooth_is_the_smoothing_spline():
     assert np.allclose(sl.fit_sparse_smooth(x, y, (1e9, 100))(x), make_smoothing_spline(x, y, lam=100)(x), atol=1e-5)
 
 
+def test_two_parts_add_up_over_nine_decades():
+    x, y, _ = uneven("nine decades")
+    fit = sl.fit_hybrid(x, y, (500, 4e6), order=(3, 4))
+    penalty = sum(lam * np.abs(part.jumps).sum() for lam, part in zip(fit.lam, fit.components))
+    assert fit.objective == pytest.approx(np.sum((fit(x) - y) ** 2) + penalty)
+
+
 def test_averages_of_skewed_samples():
     x, _, truth = uneven("five decades")
     A = np.kron(np.eye(50), np.full(4, 0.25))

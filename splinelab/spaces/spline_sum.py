@@ -11,6 +11,10 @@ from .grid import Grid
 from .measurements import FourierSamples
 from .places import Places
 
+# Over many decades of x, a term that is fixed at the start can outgrow the fit. Both parts would hold it, with opposite
+# signs, and their sum would be lost in rounding. Such a term stays where the solver left it.
+MOST_GROWTH = 1e6
+
 
 class SplineSum:
     """The second order must be the higher. Its polynomials then include all those that are free in the first."""
@@ -64,6 +68,8 @@ def split_sum(first: Grid, second: Grid, c: Array, shared: int) -> tuple[Array, 
     f = first.to_scipy(one)
     for j in range(shared):
         size = f(start, j) * first.spacing**j / factorial(j)
-        one = one - size * first.polynomial(np.full(j, start))
-        two = two + size * second.polynomial(np.full(j, start))
+        term = size * first.polynomial(np.full(j, start))
+        if np.abs(term).max() <= MOST_GROWTH * np.abs(c).max():
+            one = one - term
+            two = two + size * second.polynomial(np.full(j, start))
     return one, two

@@ -100,7 +100,9 @@ class Knots(Solver):
             return
         jumps = yield from self._solve(objective, search, jumps)
         if max(self.space.orders) > 1:
-            jumps = yield from self._solve(objective, search, _searchable(search).interior_jumps())
+            # A piece at every node takes longer. But then each pull is solved for, and not summed across long gaps.
+            careful = replace(search, moments=replace(search.moments, breaks=np.ones_like(search.moments.breaks)))
+            jumps = yield from self._solve(objective, careful, _searchable(search).interior_jumps())
         if np.all(search.prices > STRONGER_LIFT**2 * _visible(search)):
             # Rounding may have turned away a knot that the samples can barely tell from the others. Drown it.
             yield from self._solve(objective, replace(search, lift=STRONGER_LIFT * search.lift), jumps)
