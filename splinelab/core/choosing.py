@@ -26,24 +26,32 @@ def evidence(errors: Array, samples: int) -> Array:
 
 def has_clearly_risen(errors: Array, samples: int) -> bool:
     """Fine detail shows no gain until λ is small, so neither a plateau nor a slight rise is a reason to stop."""
-    is_worse = (errors > CLEAR_RISE * errors.min()) & (evidence(errors, samples) < FAIR_EVIDENCE)
-    return bool(len(errors) > 2 and is_worse[-1] and errors.argmin() < len(errors) - 2)
+    return bool(errors[-1] > CLEAR_RISE * errors.min() and evidence(errors, samples)[-1] < FAIR_EVIDENCE)
+
+
+def merits(lams: Array, errors: Array, samples: int) -> Array:
+    """The weights above, with the largest at 1. `lams` has a row for each error."""
+    support = evidence(errors, samples)
+    simplicity = _simplicity(lams)
+    weights = np.where(support >= FAIR_EVIDENCE, support * np.exp(SIMPLICITY * (simplicity - simplicity.max())), 0)
+    return weights / weights.max()
 
 
 def safest(lams: Array, errors: Array, samples: int) -> int:
-    """The row of `lams` that is nearest to the average above, and no less simple than the one of least error."""
+    """The row that is nearest to the average above, and no less simple than the one of least error."""
     logs = np.log(lams).reshape(len(lams), -1)
-    simplicity = logs.mean(axis=1)
-    support = evidence(errors, samples)
-    fair = np.flatnonzero(support >= FAIR_EVIDENCE)
-    centre = np.average(
-        logs[fair], axis=0, weights=support[fair] * np.exp(SIMPLICITY * (simplicity[fair] - simplicity[fair].max()))
-    )
-    fair = fair[simplicity[fair] >= simplicity[support.argmax()]]
-    return int(fair[np.linalg.norm(logs[fair] - centre, axis=1).argmin()])
+    weights = merits(lams, errors, samples)
+    distances = np.linalg.norm(logs - np.average(logs, axis=0, weights=weights), axis=1)
+    simplicity = _simplicity(lams)
+    allowed = (weights > 0) & (simplicity >= simplicity[errors.argmin()])
+    return int(np.argmin(np.where(allowed, distances, np.inf)))
 
 
 def simplest_within(lams: Array, errors: Array, margin: float) -> int:
-    """The row of the largest λ, or product of two, whose error is within `margin` of the least."""
-    simplicity = np.log(lams).reshape(len(lams), -1).mean(axis=1)
-    return int(np.argmax(np.where(errors <= errors.min() + margin, simplicity, -np.inf)))
+    """The row of the largest λ whose error is within `margin` of the least."""
+    return int(np.argmax(np.where(errors <= errors.min() + margin, _simplicity(lams), -np.inf)))
+
+
+def _simplicity(lams: Array) -> Array:
+    """log λ, or for a pair the log of their product."""
+    return np.log(lams).reshape(len(lams), -1).sum(axis=1)

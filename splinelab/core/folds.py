@@ -40,9 +40,8 @@ def given_folds(folds: ArrayLike, weights: Array) -> list[Array]:
     """The row numbers in each fold, from a label for each sample. As in scikit-learn, −1 is never held out."""
     labels, fold = as_labels("folds", folds)
     if len(fold) != len(weights):
-        raise ValueError(
-            f"folds must be a count, or have one entry for each of {len(weights):,} samples, got {len(fold):,}"
-        )
+        counts = f"each of the problem's {len(weights):,} samples, got {len(fold):,}"
+        raise ValueError(f"folds must be a count, or have a label for {counts}. Leave out any of weight 0")
     if len(np.unique(fold[weights > 0])) < 2:
         raise ValueError("folds must tell at least two groups of samples apart, got one")
     return [np.flatnonzero((fold == each) & (weights > 0)) for each, label in enumerate(labels.tolist()) if label != -1]

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ..inputs import Array, as_count
 from ..solvers import Iterate
 from ..solvers.unpenalised import Undetermined
-from .choosing import has_clearly_risen, safest, simplest_within
+from .choosing import has_clearly_risen, merits, safest, simplest_within
 from .fit import Lam, Solution
 from .folds import deal_folds, given_folds, originals, without
 from .running import QUIET_SECONDS
@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 ENOUGH = 1000  # held-out samples: once that many have been judged, further folds add time but little else
 STEP = 1 / 3  # of a decade, from one λ to the next
-COARSE = 3  # steps at a time, in the first search for a pair
+STRIDE = 3  # steps at a time, until it is known where to look
+WORTH_A_LOOK = 0.2  # of the largest merit. The neighbours of a lesser λ would hardly move the choice
 
 
 class Refittable(Protocol):
@@ -85,30 +86,30 @@ class Validation:
 
 
 class _Fold:
-    """The problem without some samples, solved for one λ after another."""
+    """The problem without some samples."""
 
     def __init__(self, problem: Refittable, held_out: Array) -> None:
         kept = without(problem.weights, held_out)
         self.training = problem.reweighted(kept * problem.weights.sum() / kept.sum())  # λ keeps its meaning
         self.held_out = held_out
-        self.start: Iterate | None = None
 
-    def losses(self, lam: Lam) -> Array:
-        solution = deque(self.training.rough_solutions(lam, self.start), maxlen=1).pop()
-        self.start = solution.state
+    def solve(self, lam: Lam, start: Iterate | None) -> Solution:
+        return deque(self.training.rough_solutions(lam, start), maxlen=1).pop()
+
+    def losses(self, solution: Solution) -> Array:
         return self.training.losses(solution)[self.held_out]
 
 
 Place = tuple[int, ...]  # for each λ, its number of steps down from the top of its range
 
 
-class _Trials:
-    """The errors at the λ tried so far."""
+class _Search:
+    """The errors at the places tried so far."""
 
     def __init__(self, problem: Refittable, folds: list[_Fold], by_fold: bool) -> None:
         self.folds = folds
-        self.lows, self.highs = np.transpose(problem.lam_ranges)
-        self.last_steps = (np.log10(self.highs / self.lows) / STEP + 0.25).astype(int)
+        lows, self.highs = np.transpose(problem.lam_ranges)
+        self.last_steps = np.round(np.log10(self.highs / lows) / STEP).astype(int).tolist()
         rows = np.concatenate([fold.held_out for fold in folds])
         self.weights = problem.weights[rows] / problem.weights[rows].sum()
         firsts, original = originals(problem.sites()[rows], problem.y[rows])
@@ -116,50 +117,74 @@ class _Trials:
         # The caller's blocks or groups are independent of one another, but the samples in one are not.
         fold_numbers = np.arange(len(folds)).repeat([len(fold.held_out) for fold in folds])
         self.units = fold_numbers if by_fold and len(folds) > 1 else original
-        self.results: dict[Place, tuple[float, float]] = {}
+        self.errors: dict[Place, float] = {}
+        self.standard_errors: dict[Place, float] = {}
+        self.starts: dict[Place, list[Iterate]] = {}
 
-    def lams(self, places: ArrayLike) -> Array:
-        return self.highs / 10 ** (STEP * np.asarray(places))
-
-    def error(self, place: Place) -> float:
-        if place not in self.results:
-            lams = self.lams(place).tolist()
-            losses = np.concatenate([fold.losses(lams[0] if len(lams) == 1 else tuple(lams)) for fold in self.folds])
-            mean = self.weights @ losses
-            shares = np.bincount(self.units, self.weights * (losses - mean))
-            self.results[place] = mean, np.linalg.norm(shares) * math.sqrt(len(shares) / max(len(shares) - 1, 1))
-        return self.results[place][0]
-
-    def walk(self, fixed: Place, stride: int) -> float:
+    def walk(self, fixed: Place = ()) -> float:
         """Lower the next λ until the error has clearly risen, and for each value do so with the λ after it."""
         if len(fixed) == len(self.highs):
             return self.error(fixed)
+        last = self.last_steps[len(fixed)]
         errors = []
-        steps = range(0, self.last_steps[len(fixed)] + 1, stride)
-        for step in steps if fixed else tqdm(steps, "choosing lam", delay=QUIET_SECONDS, leave=False):
-            errors.append(self.walk((*fixed, step), stride))
+        for step in *range(0, last, STRIDE), last:
+            errors.append(self.walk((*fixed, step)))
             if has_clearly_risen(np.array(errors), self.samples):
                 break
         return min(errors)
 
-    def descend(self) -> None:
-        """Try the neighbours of the best place, until none is better."""
-        centre = None
-        while centre != (centre := min(self.results, key=self.error)):
-            around = [range(max(at - 1, 0), min(at + 1, last) + 1) for at, last in zip(centre, self.last_steps)]
-            for place in itertools.product(*around):
+    def look_closer(self) -> None:
+        """Try the neighbours of every place that counts in the choice, and of the least error."""
+        while True:
+            places = list(self.errors)
+            errors = np.array(list(self.errors.values()))
+            counts = merits(self.lams(places), errors, self.samples) >= WORTH_A_LOOK
+            counts[errors.argmin()] = True
+            new = {near for place in itertools.compress(places, counts) for near in self.neighbours(place)} - {*places}
+            if not new:
+                return
+            for place in sorted(new):
                 self.error(place)
 
-    def validation(self) -> Validation:
-        places = sorted(self.results)
-        errors, standard_errors = np.transpose([self.results[place] for place in places])
+    def neighbours(self, place: Place) -> Iterator[Place]:
+        ranges = [range(max(step - 1, 0), min(step + 1, last) + 1) for step, last in zip(place, self.last_steps)]
+        return itertools.product(*ranges)
+
+    def lams(self, places: Place | list[Place]) -> Array:
+        return self.highs / 10 ** (STEP * np.array(places))
+
+    def error(self, place: Place) -> float:
+        lams = self.lams(place).tolist()
+        lam = lams[0] if len(lams) == 1 else tuple(lams)
+        nearest = min(self.starts, key=lambda other: math.dist(other, place), default=place)
+        starts = self.starts.get(nearest) or [None] * len(self.folds)
+        solutions = [fold.solve(lam, start) for fold, start in zip(self.folds, starts)]
+        losses = np.concatenate([fold.losses(solution) for fold, solution in zip(self.folds, solutions)])
+
+        self.errors[place] = mean = float(self.weights @ losses)
+        shares = np.bincount(self.units, self.weights * (losses - mean))
+        self.standard_errors[place] = math.sqrt(shares @ shares * len(shares) / max(len(shares) - 1, 1))
+        self.starts[place] = [solution.state for solution in solutions]
+        worth_keeping = place, min(self.errors, key=self.errors.__getitem__)  # all of them could fill the memory
+        self.starts = {kept: self.starts[kept] for kept in worth_keeping}
+        self.progress.update()
+        return mean
+
+    def run(self) -> Validation:
+        with tqdm(desc="choosing lam", unit=" tried", delay=QUIET_SECONDS, leave=False) as self.progress:
+            self.walk()
+            self.look_closer()
+        places = sorted(self.errors)
         return Validation(
-            lams=_as_rows(self.lams(places)), errors=errors, standard_errors=standard_errors, samples=self.samples
+            lams=_as_rows(self.lams(places)),
+            errors=np.array([self.errors[place] for place in places]),
+            standard_errors=np.array([self.standard_errors[place] for place in places]),
+            samples=self.samples,
         )
 
 
 def cross_validate(problem: Refittable, seed: int = 0, *, folds: int | ArrayLike | None = None) -> Validation:
-    """Walk down `problem.lam_range`, three steps a decade, until the held-out error has clearly risen.
+    """Walk down `problem.lam_range` until the held-out error has clearly risen, then look closely where it was low.
 
     `folds` is a count, or a label for each sample, such as its group or its block of a series; −1 is never held out.
     By default there are five, of which large data need only the first few. `seed` deals them.
@@ -178,10 +203,7 @@ def cross_validate(problem: Refittable, seed: int = 0, *, folds: int | ArrayLike
         highs = np.array([[high for _, high in problem.lam_ranges]])
         return Validation(lams=_as_rows(highs), errors=np.zeros(1), standard_errors=np.zeros(1), samples=0)
 
-    trials = _Trials(problem, usable, by_fold=folds is not None and np.ndim(folds) > 0)
-    trials.walk((), stride=1 if len(trials.highs) == 1 else COARSE)
-    trials.descend()
-    return trials.validation()
+    return _Search(problem, usable, by_fold=folds is not None and np.ndim(folds) > 0).run()
 
 
 def _held_out(problem: Refittable, folds: int | ArrayLike | None, seed: int) -> list[Array]:
