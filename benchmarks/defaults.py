@@ -63,7 +63,7 @@ TASKS = [
     (
         "fit_gtv, order 1",
         partial(sl.GTVProblem, order=1),
-        some(SERIES, "steps", "a rare spike"),
+        some(SERIES, "steps", "tall steps", "a rare spike"),
         TREES,
         smoothing_spline,
     ),

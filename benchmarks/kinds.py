@@ -113,6 +113,7 @@ SERIES = {
     "a rare spike": series(even(2000), lambda x: x + 3 * exp(-(((x - 0.6) / 0.002) ** 2)), 0.1),
     "a rare spike in 20,000": series(even(20_000), lambda x: x + 5 * exp(-(((x - 0.6) / 1e-4) ** 2)), 0.1),
     "steps": series(uniform(500), stairs, 0.1),
+    "tall steps": series(uniform(500), stairs, 0.005),
     "noise that grows": series(uniform(500), lambda x: wave(2 * x), lambda x: 0.02 + 0.4 * x),
     "heavy tails": heavy_tails,
     "counts": counts,

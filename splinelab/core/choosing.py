@@ -1,57 +1,82 @@
-"""From a curve of held-out errors to one λ.
+"""From the held-out errors to one λ.
 
 The least error is itself noisy, and the λ that has it is often far too small. So give each λ the evidence
 
-    (least error / its error)^(n/6),
+    (1 + (its error − the least error)/noise)^(−n/6),
 
 which is the Gaussian likelihood of the n held-out samples, tempered. Among the λ with fair evidence, average log λ
 with the weights evidence × λ^0.4. The powers were set by simulation; benchmarks/defaults.py tests them on new draws.
 """
 
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from ..inputs import Array
+from .fit import Lam, lam_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SAMPLES_PER_POWER = 6
 FAIR_EVIDENCE = 0.05
-SIMPLICITY = 0.4
-CLEAR_RISE = 1.25  # a season that is not yet fitted can lift the error by 15% before it falls
-ROUNDING = 1e-14  # of the largest error. Errors below it tie
+SIMPLICITY_POWER = 0.4
+ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
 
 
-def evidence(errors: Array, samples: int) -> Array:
-    errors = errors + (ROUNDING * errors.max() or 1.0)
-    return (errors.min() / errors) ** (samples / SAMPLES_PER_POWER)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Validation:
+    """What cross-validation has found."""
 
+    lams: Array  # decreasing. With two components, each row is a pair
+    errors: Array  # the mean loss on held-out samples
+    standard_errors: Array  # of those means
+    samples: int  # how many were held out, not counting copies
+    noise: float  # the least error, without the few samples that no λ predicts, such as those beside a step
 
-def has_clearly_risen(errors: Array, samples: int) -> bool:
-    """Fine detail shows no gain until λ is small, so neither a plateau nor a slight rise is a reason to stop."""
-    return bool(errors[-1] > CLEAR_RISE * errors.min() and evidence(errors, samples)[-1] < FAIR_EVIDENCE)
+    @property
+    def least(self) -> Lam:
+        """The λ of the least error."""
+        return self._lam(self.errors.argmin())
 
+    @property
+    def best(self) -> Lam:
+        """The λ that fits use: the nearest to the average above, of those that are at least as large as `least`."""
+        logs = np.log(self.lams).reshape(len(self.lams), -1)
+        merits = self.merits
+        distances = np.linalg.norm(logs - np.average(logs, axis=0, weights=merits), axis=1)
+        allowed = (merits > 0) & (self._simplicity >= self._simplicity[self.errors.argmin()])
+        return self._lam(np.where(allowed, distances, np.inf).argmin())
 
-def merits(lams: Array, errors: Array, samples: int) -> Array:
-    """The weights above, with the largest at 1. `lams` has a row for each error."""
-    support = evidence(errors, samples)
-    simplicity = _simplicity(lams)
-    weights = np.where(support >= FAIR_EVIDENCE, support * np.exp(SIMPLICITY * (simplicity - simplicity.max())), 0)
-    return weights / weights.max()
+    @property
+    def one_standard_error(self) -> Lam:
+        """The largest λ whose error is within one standard error of the least. Its fit is simpler, and more biased."""
+        least = self.errors.argmin()
+        allowed = self.errors <= self.errors[least] + self.standard_errors[least]
+        return self._lam(np.where(allowed, self._simplicity, -np.inf).argmax())
 
+    @property
+    def merits(self) -> Array:
+        """The weights in the average above. The largest is 1, and a λ without fair evidence has 0."""
+        noise = max(self.noise, ROUNDING * self.errors.max()) or 1.0
+        evidence = (1 + (self.errors - self.errors.min()) / noise) ** (-self.samples / SAMPLES_PER_POWER)
+        preference = np.exp(SIMPLICITY_POWER * (self._simplicity - self._simplicity.max()))
+        weights = np.where(evidence >= FAIR_EVIDENCE, evidence * preference, 0)
+        return weights / weights.max()
 
-def safest(lams: Array, errors: Array, samples: int) -> int:
-    """The row that is nearest to the average above, and no less simple than the one of least error."""
-    logs = np.log(lams).reshape(len(lams), -1)
-    weights = merits(lams, errors, samples)
-    distances = np.linalg.norm(logs - np.average(logs, axis=0, weights=weights), axis=1)
-    simplicity = _simplicity(lams)
-    allowed = (weights > 0) & (simplicity >= simplicity[errors.argmin()])
-    return int(np.argmin(np.where(allowed, distances, np.inf)))
+    @property
+    def _simplicity(self) -> Array:
+        """log λ, or for a pair the mean of their logs."""
+        return np.log(self.lams).reshape(len(self.lams), -1).mean(axis=1)
 
+    def _lam(self, row: np.intp) -> Lam:
+        return float(self.lams[row]) if self.lams.ndim == 1 else tuple(self.lams[row].tolist())
 
-def simplest_within(lams: Array, errors: Array, margin: float) -> int:
-    """The row of the largest λ whose error is within `margin` of the least."""
-    return int(np.argmax(np.where(errors <= errors.min() + margin, _simplicity(lams), -np.inf)))
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ..plots.validation import plot_validation
 
+        return plot_validation(self, ax)
 
-def _simplicity(lams: Array) -> Array:
-    """log λ, or for a pair the log of their product."""
-    return np.log(lams).reshape(len(lams), -1).sum(axis=1)
+    def __repr__(self) -> str:
+        return f"Validation(best={lam_text(self.best)}, one_standard_error={lam_text(self.one_standard_error)})"

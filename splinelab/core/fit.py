@@ -23,6 +23,10 @@ class ConvergenceWarning(UserWarning):
     """A solver stopped before it could prove that it had reached the optimum."""
 
 
+def lam_text(lam: Lam) -> str:
+    return "({:.3g}, {:.3g})".format(*lam) if isinstance(lam, tuple) else f"{lam:.3g}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -125,7 +129,7 @@ class Result:
 
     @property
     def lam_text(self) -> str:
-        return "({:.3g}, {:.3g})".format(*self.lam) if isinstance(self.lam, tuple) else f"{self.lam:.3g}"
+        return lam_text(self.lam)
 
     @property
     def title(self) -> str:
