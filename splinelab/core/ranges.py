@@ -37,11 +37,6 @@ def general_ranges(objective: Objective, highs: list[float], lam_unit: float) ->
     return ranges
 
 
-def dictionary_range(flat_lam: float) -> tuple[float, float]:
-    """For kernels of height 1. Four decades down, the narrowest of them follow the noise."""
-    return 1e-4 * flat_lam, flat_lam
-
-
 def ridge_range(objective: Objective) -> tuple[float, float]:
     """Ridge halves each singular direction of the data when λ reaches its squared singular value.
 

@@ -69,7 +69,9 @@ def cross_validate(problem: Refittable, seed: int = 0, *, folds: int | ArrayLike
         return Validation(lams=_squeezed(highs), errors=np.zeros(1), standard_errors=np.zeros(1), samples=0, noise=0)
 
     search = _Search(problem, usable, are_given=folds is not None and np.ndim(folds) > 0)
-    for place in tqdm(itertools.chain(search.survey(), search.closer_looks()), "choosing lam", delay=QUIET_SECONDS, leave=False):
+    for place in tqdm(
+        itertools.chain(search.survey(), search.closer_looks()), "choosing lam", delay=QUIET_SECONDS, leave=False
+    ):
         search.judge(place)
     return search.validation()
 
