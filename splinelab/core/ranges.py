@@ -95,11 +95,6 @@ def image_range(deviation: float) -> tuple[float, float]:
     return 5e-3 * deviation, 2 * deviation
 
 
-def closed_curve_range(flat_lam: float, order: int) -> tuple[float, float]:
-    """Down to where wiggles a sixteenth as long as the contour are fitted to 3%. An outline has few finer ones."""
-    return flat_lam / 16.0**order / 30, flat_lam
-
-
 def logistic_range(sizes: Array) -> tuple[float, float]:
     """`sizes` holds each feature's weighted sum of squares. A feature starts to count when λ falls below its own."""
     sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)

@@ -69,9 +69,8 @@ def cross_validate(problem: Refittable, seed: int = 0, *, folds: int | ArrayLike
         return Validation(lams=_squeezed(highs), errors=np.zeros(1), standard_errors=np.zeros(1), samples=0, noise=0)
 
     search = _Search(problem, usable, are_given=folds is not None and np.ndim(folds) > 0)
-    for place in tqdm(
-        itertools.chain(search.survey(), search.closer_looks()), "choosing lam", delay=QUIET_SECONDS, leave=False
-    ):
+    places = itertools.chain(search.survey(), search.closer_looks())
+    for place in tqdm(places, "choosing lam", delay=QUIET_SECONDS, leave=False):
         search.judge(place)
     return search.validation()
 
@@ -133,9 +132,9 @@ class _Search:
         strides = [[*range(0, last, STRIDE), last] for last in self.last_steps]
         for place in itertools.product(*strides):
             yield place
-            if len(place) == 1 and self.scores[place].error > CLEAR_RISE * min(self.scores.values()).error:
-                if self.validation().merits[-1] == 0:
-                    return
+            has_risen = self.scores[place].error > CLEAR_RISE * min(self.scores.values()).error
+            if len(place) == 1 and has_risen and self.validation().merits[-1] == 0:
+                return
 
     def closer_looks(self) -> Iterator[Place]:
         """The neighbours of every place that counts in the choice, and of the floor of every deep valley."""
@@ -161,7 +160,7 @@ class _Search:
     def judge(self, place: Place) -> None:
         (lam,) = self.lams([place])
         nearest = min(self.starts, key=lambda other: math.dist(other, place), default=place)
-        starts = self.starts.get(nearest) or [None] * len(self.folds)
+        starts = self.starts.get(nearest, itertools.repeat(None))
         solutions = [fold.solve(tuple(lam) if lam.ndim else lam, start) for fold, start in zip(self.folds, starts)]
         self.scores[place] = self.score(np.concatenate([fold.losses(s) for fold, s in zip(self.folds, solutions)]))
 
