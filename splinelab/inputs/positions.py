@@ -160,14 +160,12 @@ class Features:
 
     def restore(self, rows: Array) -> Array:
         """Rows of numbers as the caller would write them. A vector is one feature."""
+        if self.X.shape[1] == 1:
+            return self.axis(0).positions(rows.ravel())
         if not self.axes:
-            return rows
-        if len(self.axes) == 1:
-            return self.axes[0].positions(rows.ravel())
-        import pandas as pd
-
-        table = pd.DataFrame(dict(enumerate(axis.positions(column) for axis, column in zip(self.axes, rows.T))))
-        return table.set_axis(list(self.names.inputs or table.columns), axis="columns")
+            return self.names.table(rows)
+        columns = {place: axis.positions(rows[:, place]) for place, axis in enumerate(self.axes)}
+        return self.names.table(as_table(columns))
 
 
 def _needs_axes(name: str, X: Any) -> bool:

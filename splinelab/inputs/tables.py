@@ -107,6 +107,14 @@ class Names:
             raise ValueError(f"{name} cannot be matched by name, as two columns share one. Give each its own")
         return chosen
 
+    def table(self, rows: Any) -> Any:
+        """Rows of shape (M, D) under the inputs' names, if they have any."""
+        if not self.inputs:
+            return rows
+        import pandas as pd
+
+        return pd.DataFrame(rows).set_axis(list(self.inputs), axis="columns")
+
     def series(self, values: Any) -> "pd.Series":
         """One value for each input, under its name."""
         import pandas as pd

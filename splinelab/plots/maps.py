@@ -1,7 +1,7 @@
 """Pictures, and classifiers, kernel machines and networks with one or two inputs."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +12,8 @@ from ..inputs.pictures import to_pil
 from ..inputs.positions import Features
 from .curves import plot_samples
 from .labels import as_text, label_graph, label_plane
-from .protocols import LearntSpline, Sampled
+from .protocols import Sampled
 from .style import BLUE, ORANGE, padded, panels
-
-if TYPE_CHECKING:
-    from torch.nn import Module
 
 MAP_PIXELS = 200  # to a side: with smoothing, finer maps look no different
 SIDES = LinearSegmentedColormap.from_list("sides", ["#8fc1e3", "white", "#f2b48a"])
@@ -79,30 +76,6 @@ def plot_model(
             plot_classes(features.drawn(X), y, ax, classes)
         label_plane(ax, fit.names, axes=features.axes)
     ax.set_title(fit.title)
-    return ax
-
-
-def activation_curves(layer: "Module", reach: float = 1.3) -> tuple[Array, Array, Array]:
-    """Points x, each channel's values there (one row each), and a mask of the knots. For any torch activation."""
-    import torch
-
-    spline = cast(LearntSpline, layer) if hasattr(layer, "jumps") else None
-    nodes = spline.grid.cpu().numpy() if spline else np.array([-1.0, 0, 1])
-    x = np.concatenate([[reach * nodes[0]], nodes, [reach * nodes[-1]]])
-    channels = getattr(layer, "channels", getattr(layer, "num_parameters", 1))
-    like = next(layer.parameters(), torch.zeros(1))
-    values = layer(torch.tensor(x).to(like).expand(1, channels, -1))[0].detach().cpu().numpy()
-    bends = spline.jumps().detach().cpu().numpy() != 0 if spline else np.ones((channels, 1), bool)
-    return x, values, np.pad(bends, [(0, 0), (2, 2)])
-
-
-def plot_activations(layer: "Module", ax: Axes | None = None) -> Axes:
-    """Each channel of an activation, with its knots."""
-    ax = ax or panels()
-    x, values, knots = activation_curves(layer)
-    for row, marked in zip(values, knots):
-        ax.plot(x, row, "-D", markersize=4, markevery=marked.tolist())
-    ax.set(xlabel="x", ylabel="σ(x)")
     return ax
 
 
