@@ -1,4 +1,7 @@
-"""fit_image from pixels to pixels. python benchmarks/images.py [cpu|cuda]; needs scikit-image."""
+"""fit_image from pixels to pixels. python benchmarks/images.py [cpu|cuda]; needs scikit-image.
+
+With the argument `lam`: how much the automatic λ loses against the best one.
+"""
 
 from common import duration, header, row, timed  # isort: skip
 
@@ -13,7 +16,7 @@ from scipy import sparse
 
 import splinelab as sl
 from splinelab import datasets, labs
-from splinelab.solvers.primal_dual import _Matrix
+from splinelab.solvers.on_device import DeviceMatrix
 from splinelab.spaces.pixels import pixel_centres
 
 DEVICE = "cuda" if "cuda" in sys.argv else "cpu"
@@ -43,7 +46,7 @@ def thesis_recipe(picture, lam, seconds):
     H = mesh.H(pixel_centres(picture.shape, 512, 512) - 256)
     K = sparse.vstack([H, mesh.L], "csr")
     y, M, device = torch.tensor(picture.ravel(), dtype=torch.float32, device=DEVICE), picture.size, torch.device(DEVICE)
-    A, At, tau = _Matrix(K, device), _Matrix(K.T.tocsr(), device), 1 / (36 + H.sum(axis=0).max())
+    A, At, tau = DeviceMatrix(K, device), DeviceMatrix(K.T.tocsr(), device), 1 / (36 + H.sum(axis=0).max())
 
     def run(count):
         z, (u, w, Kz) = y.new_zeros(K.shape[1]), y.new_zeros(3, K.shape[0])
@@ -62,7 +65,43 @@ def thesis_recipe(picture, lam, seconds):
     return each, close, 50 * len(history)
 
 
-if __name__ == "__main__":
+def framings(clean, sigma):
+    """The noisy picture as people bring it, and the part of it that is the picture."""
+    noisy = datasets.with_noise(clean, sigma)
+    margin = [(70, 70), (70, 70), (0, 0)][: clean.ndim]
+    inside = np.s_[70:-70, 70:-70]
+    yield noisy, np.s_[:]
+    yield np.pad(noisy, [(16, 16), (0, 0), (0, 0)][: clean.ndim], constant_values=16 / 255), np.s_[16:-16]
+    yield datasets.with_noise(np.pad(clean, margin, constant_values=1 + 2 * sigma), sigma).clip(0, 1), inside
+    yield np.dstack([np.pad(noisy, margin), np.pad(np.ones(clean.shape[:2]), 70)]), inside
+
+
+def loss(picture, inside, clean, sigma):
+    """In dB, on the part that is the picture."""
+    bare = sl.ImageProblem(np.atleast_3d(picture[inside])[..., : np.atleast_3d(clean).shape[2]], device=DEVICE)
+    lams = [sl.ImageProblem(picture, device=DEVICE).choose_lam(), *sigma * np.geomspace(3, 0.03, 13)]
+    scores = [sl.psnr(fit.image, np.atleast_3d(clean)) for fit in bare.path(lams)]
+    return max(scores) - scores[0]
+
+
+def automatic_lam():
+    from skimage import data
+
+    pictures = {"portrait": CLEAN, "MRI": datasets.mri()}
+    for name in "camera", "astronaut", "coffee", "coins", "moon", "page", "brick", "grass":
+        pictures[name] = getattr(data, name)() / 255
+    sigmas = 0.02, 0.08, 0.2
+    header("dB lost at σ = 0.02, 0.08, 0.2", "bare", "between bars", "on saturated white", "on transparency")
+    for name, whole in pictures.items():
+        top, left = (np.array(whole.shape[:2]) - 128) // 2
+        clean = whole[top : top + 128, left : left + 128]
+        losses = [[loss(*framed, clean, sigma) for framed in framings(clean, sigma)] for sigma in sigmas]
+        row(name, *(", ".join(f"{each:.2f}" for each in column) for column in zip(*losses)))
+
+
+if __name__ == "__main__" and "lam" in sys.argv:
+    automatic_lam()
+elif __name__ == "__main__":
     from skimage import data, restoration  # here, so that it does not count in the workers' memory
 
     print(torch.cuda.get_device_name() if DEVICE == "cuda" else "one CPU thread")
