@@ -122,11 +122,10 @@ def test_every_format_gives_the_same_picture(picture):
 
 
 def test_colours_are_separate_and_alpha_is_kept(device):
-    picture = np.dstack([datasets.portrait(True)[180:200, 205:232], EYE > 0.4])
+    picture = np.dstack([datasets.portrait(True)[180:200, 205:232], np.where(EYE > 0.4, 1, 0.5)])
     fit = sl.fit_image(picture, 0.03, tol=1e-4, device=device)
     assert np.array_equal(fit.image[..., 3], picture[..., 3])
-    blue = sl.fit_image(picture[..., 2], 0.03, mask=EYE > 0.4, tol=1e-4)
-    assert np.allclose(fit.image[EYE > 0.4, 2], blue.image[EYE > 0.4], atol=3e-3)
+    assert np.allclose(fit.image[..., 2], sl.fit_image(picture[..., 2], 0.03, tol=1e-4).image, atol=3e-3)
 
 
 def test_unknown_pixels_may_hold_anything():

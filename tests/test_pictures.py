@@ -127,6 +127,7 @@ def test_hidden_colours_change_nothing():
     disc = np.hypot(*(np.indices(CLEAN.shape) - 48)) < 30
     first, second = (np.dstack([np.where(disc, NOISY, hidden), disc]) for hidden in (0, rng(0).random(disc.shape)))
     assert np.allclose(on_white(sl.fit_image(first).image), on_white(sl.fit_image(second).image))
+    assert sl.fit_image(first).iterations < 1000  # a solver takes far longer to fill so large a hole
     assert sl.psnr(first, second) == np.inf
     shown = [labs.image(each, device="cpu").set(task="upscale ×4").wait().fit.image for each in (first, second)]
     assert np.allclose(*shown)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,59 +22,51 @@ SOLID = 0.9  # if this share of the known pixels have only known neighbours, the
 FOLDS = 7  # one in this many known pixels is held out
 
 
-def choose_image_lam(
-    problem_for: Callable[..., Problem[Any]],
-    colours: Array,
-    known: Array,
-    lam_range: tuple[float, float],
-    kind: str,
-    seed: int,
-) -> float:
-    """Minimise an estimate of the squared error: Stein's, or if the known pixels are scattered, that on some of them.
+@dataclass(frozen=True, kw_only=True)
+class Trials:
+    """A picture, and what it takes to restore parts of it."""
 
-    problem_for(picture, mask=) states the same problem for another picture.
-    """
-    solid = ndimage.binary_erosion(known, border_value=1)
-    if solid.sum() < SOLID * known.sum():
-        return _by_holding_out(problem_for, colours, known, lam_range, seed)
-    return _by_stein(problem_for, colours, known, lam_range, kind, seed)
+    problem_for: Callable[..., Problem[Any]]  # (picture, mask=) states the same problem for another picture
+    colours: Array
+    known: Array  # the pixels that are fitted
+    seen: Array  # those of them that are the caller's, and not stand-ins behind transparency
+    lam_range: tuple[float, float]
 
 
-def _by_holding_out(
-    problem_for: Callable[..., Problem[Any]], colours: Array, known: Array, lam_range: tuple[float, float], seed: int
-) -> float:
-    low, high = lam_range
-    tiles, inner = _mosaic(known)
-    mosaic, known = colours[tiles], known[tiles]
-    pixels = np.arange(known.size)
-    fold = deal_folds(pixels, pixels, (known & inner).ravel(), seed, FOLDS)[-1]
-    held_out = np.isin(pixels, fold).reshape(known.shape)
+def choose_image_lam(trials: Trials, kind: str, seed: int) -> float:
+    """Minimise an estimate of the squared error: Stein's, or if the pixels are scattered, that on some held out."""
+    solid = ndimage.binary_erosion(trials.seen, border_value=1)
+    if solid.sum() < SOLID * trials.seen.sum():
+        return _by_holding_out(trials, seed)
+    return _by_stein(trials, kind, seed)
+
+
+def _by_holding_out(trials: Trials, seed: int) -> float:
+    low, high = trials.lam_range
+    tiles, inner = _mosaic(trials.seen)
+    mosaic = trials.colours[tiles]
+    judged = trials.seen[tiles] & inner
+    pixels = np.arange(judged.size)
+    held_out = np.isin(pixels, deal_folds(pixels, pixels, judged.ravel(), seed, FOLDS)[-1]).reshape(judged.shape)
     if not held_out.any():
         return low
-    fill = _restorer(problem_for(mosaic, mask=known & ~held_out))
+    fill = _restorer(trials.problem_for(mosaic, mask=trials.known[tiles] & ~held_out))
     return _minimise(lambda lam: np.mean((fill(lam) - mosaic)[held_out] ** 2), 10 * low, low, high)
 
 
-def _by_stein(
-    problem_for: Callable[..., Problem[Any]],
-    colours: Array,
-    known: Array,
-    lam_range: tuple[float, float],
-    kind: str,
-    seed: int,
-) -> float:
-    low, high = lam_range
-    sigma, noisy = find_noise(colours, known)
+def _by_stein(trials: Trials, kind: str, seed: int) -> float:
+    low, high = trials.lam_range
+    sigma, noisy = find_noise(trials.colours, trials.seen)
     if sigma < 3 * low:
         return low
     tiles, inner = _mosaic(noisy.max(axis=2))
-    mosaic, known, noisy = colours[tiles], known[tiles], noisy[tiles]
-    judged = known & inner
+    mosaic, known, noisy = trials.colours[tiles], trials.known[tiles], noisy[tiles]
+    judged = trials.seen[tiles] & inner
     if not judged.any():
         return low
     nudge = sigma / 4 * np.random.default_rng(seed).choice([-1.0, 1.0], mosaic.shape)
-    plain = _restorer(problem_for(mosaic, mask=known))
-    nudged = _restorer(problem_for(mosaic + nudge * noisy, mask=known))
+    plain = _restorer(trials.problem_for(mosaic, mask=known))
+    nudged = _restorer(trials.problem_for(mosaic + nudge * noisy, mask=known))
 
     def stein(lam: float) -> float:
         """The misfit understates the error by 2σ² times how much each noisy pixel's output follows its own input."""

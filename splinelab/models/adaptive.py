@@ -73,7 +73,7 @@ def grow_mesh(
         if has_stopped_improving(history[:, 1]) and not falls_short(history[:, 1], attainable(), size):
             break
         finer = split_worst(mesh, points[~held_out], errors[~held_out])
-        if len(finer) == len(mesh):  # the new vertices were too close to the old ones to count
+        if len(finer) == len(mesh):  # rounding allows no finer one
             break
         mesh = finer
 

@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..core import Fit, Problem, Solution, SolveOptions
-from ..core.image_lam import choose_image_lam
+from ..core.image_lam import Trials, choose_image_lam
 from ..core.ranges import image_range
 from ..inputs import Array, as_number, as_points, check_choice
 from ..inputs.pictures import (
@@ -33,7 +33,7 @@ from ..inputs.pictures import (
 )
 from ..solvers import L1, GroupL1, Norm, PrimalDual
 from ..solvers.penalties import Schatten
-from ..spaces.canvas import Canvas, filled_in, interpolated
+from ..spaces.canvas import Canvas, behind_transparency, filled_in, interpolated
 from ..spaces.pixels import pixel_centres
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 class ImageProblem(Problem["ImageFit"]):
     """Colours are fitted one by one, with the same λ. Transparency is not fitted, only interpolated.
 
-    The colour under a transparent pixel is unknown, like that of a masked one.
+    The colours under transparent pixels are ignored.
     """
 
     def __init__(
@@ -64,7 +64,9 @@ class ImageProblem(Problem["ImageFit"]):
         self.white = usual_white(image, self.picture)
         colours, alpha = colours_and_alpha(self.picture)
         self.alpha = filled_in(alpha, given) if alpha.size else None
-        self.known = given & visible(alpha) if visible(alpha).any() else given
+        hidden = ~visible(alpha if self.alpha is None else self.alpha)
+        self.seen = given & ~hidden if (given & ~hidden).any() else given
+        colours, self.known = behind_transparency(colours, self.seen, hidden)
         self.upscale = as_number("upscale", upscale)
         if self.upscale < 1:
             raise ValueError(f"upscale must be at least 1, got {upscale}")
@@ -105,7 +107,10 @@ class ImageProblem(Problem["ImageFit"]):
 
     def choose_lam(self, seed: int = 0) -> float:
         colours = np.atleast_3d(self.canvas.filled(self.y))
-        return choose_image_lam(self._alike, colours, self.known, self.lam_range, self.canvas.kind, seed)
+        trials = Trials(
+            problem_for=self._alike, colours=colours, known=self.known, seen=self.seen, lam_range=self.lam_range
+        )
+        return choose_image_lam(trials, self.canvas.kind, seed)
 
     @cached_property
     def output_centres(self) -> Array:

@@ -8,6 +8,8 @@ from .patch import HexPatch
 from .pixels import PixelGrid, pixel_centres
 
 FINEST = 4  # unknowns to a pixel's side: more would cost much and add nothing
+MARGIN = 2  # hidden pixels beside the visible ones. Enlarging shows only the first
+BLUR = 7  # pixels: enough to keep the noise along an edge out of what lies behind it
 
 
 class Canvas:
@@ -65,6 +67,19 @@ def filled_in(picture: Array, known: Array) -> Array:
         return picture
     nearest = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
     return picture[tuple(nearest)]
+
+
+def behind_transparency(colours: Array, seen: Array, hidden: Array) -> tuple[Array, Array]:
+    """Colours to fit in place of the hidden ones, and a mask of the pixels to fit.
+
+    Next to the pixels that are seen, the function is left free. Further out it shows nowhere, but would take the solver
+    very long to settle, so it is given a blur of the nearest colours.
+    """
+    if not hidden.any():
+        return colours, seen
+    far = hidden & ~ndimage.maximum_filter(seen, 2 * MARGIN + 1)
+    blurred = ndimage.uniform_filter(filled_in(colours, seen), (BLUR, BLUR, 1))
+    return np.where(seen[..., None], colours, blurred), seen | far
 
 
 def interpolated(channels: Array, points: Array, order: int = 1) -> Array:

@@ -23,4 +23,6 @@ def delaunay(points: Array) -> tuple[Array, Array]:
     gone = np.append(np.zeros(len(sides), bool), True)  # the last entry is the outside, neighbour −1
     while (peeled := (heights < MERGE) & gone[behind] & ~gone[:-1]).any():
         gone[:-1] |= peeled
-    return points, triangulation.simplices[~gone[:-1]]
+    # Qhull leaves out a point that it cannot tell from its neighbours, as in a dense cluster far from the rest.
+    used, triangles = np.unique(triangulation.simplices[~gone[:-1]], return_inverse=True)
+    return points[used], triangles.reshape(-1, 3)

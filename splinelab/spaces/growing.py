@@ -9,6 +9,7 @@ from .mesh import Mesh
 from .stretch import OBLONG, StretchedMesh
 
 MEDIAN_SQUARE = 0.455  # of Gaussian noise with variance 1
+SHORTEST = 3e-6  # of the mesh's extent. With a shorter edge, rounding can spoil a Delaunay triangulation
 FIRST_GRADED = 300  # vertices: enough to reach down to a dense town, or along a strip
 
 
@@ -36,6 +37,9 @@ def split_worst(mesh: Mesh, points: Array, errors: Array, share: float = 0.15) -
     """Add the midpoint of the longest edge of the triangles with the most squared error, and triangulate again."""
     if isinstance(mesh, StretchedMesh):
         return StretchedMesh(split_worst(mesh.squeezed, mesh.squeeze(points), errors, share), mesh.stretch)
+    start, end = mesh.vertices[mesh.edges.T]
+    if np.linalg.norm(end - start, axis=1).min() < SHORTEST * np.ptp(mesh.vertices, axis=0).max():
+        return mesh
     triangle, _ = mesh.find(points)
     inside = triangle >= 0
     noise = np.median(errors) / MEDIAN_SQUARE  # no vertex can remove it
