@@ -7,7 +7,7 @@ from ..inputs import Array
 WORTHWHILE = 1e-3  # of the objective
 PATIENCE = 4  # rounds without a better validation error, before we stop
 AS_GOOD = 1.01  # a smaller mesh wins if its validation error is within this factor of the best
-FAR_SHORT = 1.3  # times the validation error on another mesh. Less can be chance
+FAR_SHORT = 1.3  # times the error or the objective on another mesh. Less can be chance
 EXACT = 1e-12  # of the data's size: validation errors below this are rounding, and tie
 
 
@@ -25,5 +25,9 @@ def falls_short(validation_errors: Array, attainable: float, size: float) -> boo
     return bool(validation_errors.min() > FAR_SHORT * attainable + EXACT * size)
 
 
-def first_good_enough(validation_errors: Array, size: float) -> int:
-    return int(np.argmax(validation_errors <= AS_GOOD * validation_errors.min() + EXACT * size))
+def first_good_enough(validation_errors: Array, objectives: Array, size: float) -> int:
+    """A few held-out samples can favour a coarse mesh by luck. Its objective gives it away, so it then drops out."""
+    plausible = validation_errors <= FAR_SHORT * validation_errors.min() + EXACT * size
+    fine_enough = objectives <= FAR_SHORT * objectives[plausible].min() + EXACT * size**2
+    errors = np.where(plausible & fine_enough, validation_errors, np.inf)
+    return int(np.argmax(errors <= AS_GOOD * errors.min() + EXACT * size))

@@ -64,10 +64,12 @@ def grow_mesh(
     size = np.abs(y).max()
     attainable = cache(lambda: try_out(fixed.mesh)[2])
     meshes = []
+    objectives = []
     history = np.empty((0, 2))
     while len(mesh) <= limit:
         fit, errors, validation_error = try_out(mesh)
         meshes.append(mesh)
+        objectives.append(fit.objective / weights.mean())
         history = np.vstack([history, [len(mesh), validation_error]])
         yield AdaptiveFit(**vars(fit), history=history)
         if has_stopped_improving(history[:, 1]) and not falls_short(history[:, 1], attainable(), size):
@@ -77,7 +79,7 @@ def grow_mesh(
             break
         mesh = finer
 
-    smallest = meshes[first_good_enough(history[:, 1], size)]
+    smallest = meshes[first_good_enough(history[:, 1], np.array(objectives), size)]
     final = HTVProblem(points, y, mesh=smallest, weights=weights).solve(lam, **options)
     yield AdaptiveFit(**vars(final), history=history)
 
@@ -93,7 +95,8 @@ def fit_adaptive_htv(
 ) -> AdaptiveFit:
     """Like fit_htv, on a Delaunay mesh that is refined until the error on held-out samples stops falling.
 
-    It keeps the smallest mesh within 1% of the best error. The options are those of fit_htv.
+    It keeps the smallest mesh within 1% of the best error, unless a finer one predicts nearly as well and fits far
+    better. The options are those of fit_htv.
     """
     *_, fit = with_progress(grow_mesh(points, values, lam, weights=weights, max_vertices=max_vertices, **options))
     return fit
