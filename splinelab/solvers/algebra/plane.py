@@ -24,6 +24,9 @@ class Symmetric:
     def __mul__(self, v: Array) -> Array:
         return self.alpha * v + self.beta * v.conj()
 
+    def scaled(self, factor: Array) -> "Symmetric":
+        return Symmetric(factor * self.alpha, factor * self.beta)
+
     def inverse(self, times: Array | float = 1.0) -> "Symmetric":
         factor = times / (self.alpha**2 - dot(self.beta, self.beta))
         return Symmetric(factor * self.alpha, -factor * self.beta)

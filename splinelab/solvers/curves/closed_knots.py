@@ -128,7 +128,10 @@ class Search:
     ) -> Generator[Iterate, None, Round]:
         solved = self.solver.solve(candidates, before, warm=warm)
         self.steps += solved.steps
-        yield self._iterate(solved, self._survivors(solved))
+        iterate = self._iterate(solved, self._survivors(solved))
+        if candidates.all():  # then p is known at every node, and is more exact than any sum
+            iterate = replace(iterate, dual=self._dual(solved.forces), balanced=False)
+        yield iterate
         return solved
 
     def _overloaded(self, solved: Round) -> Array:

@@ -5,19 +5,18 @@ order. If not, there is a real part for each coordinate and order. Arrays have a
 """
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
 from ...inputs import Array
-from ..algebra.cholesky import NormalMatrix
-from ..algebra.plane import PlaneMatrix
-from ..interior.equations import Equations, by_normal_equations
+from ..interior.equations import Equations
 from ..objective import Objective
 from ..operators import as_sparse
 from .careful_equations import careful_equations
+from .quick_equations import quick_equations
 
 
 class Grid(Protocol):
@@ -114,7 +113,7 @@ class Parts:
             return B, careful_equations(A @ B, y, L, force_unit=min(1.0, (prices / self.lam_units).min()))
         Bt = B.T.tocsr()
         G = self._G if candidates.all() else Bt @ self._G @ B
-        return B, _quick_equations(G, Bt @ self.b.ravel(), L, self._banded_order(knots))
+        return B, quick_equations(G, Bt @ self.b.ravel(), L, self._banded_order(knots))
 
     @cached_property
     def _least_squares(self) -> tuple[sparse.csr_array, Array]:
@@ -155,17 +154,6 @@ class Parts:
             coordinate = part // self.orders
             keys.append(coordinate + np.minimum(middles, 1 + 1e-9 - middles))  # 1e-9 settles ties for one side
         return np.argsort(np.concatenate(keys))
-
-
-def _quick_equations(G: sparse.csr_array, b: Array, L: sparse.csr_array, sweep: Array) -> Equations:
-    """For the misfit ½cᵀGc − bᵀc. A step then costs the same however many samples there are."""
-    matrix = PlaneMatrix(G, L, sweep) if np.iscomplexobj(b) else NormalMatrix(G, L, sweep)
-    if np.iscomplexobj(b):  # SciPy would otherwise convert these at every product
-        G = sparse.csr_array(G, dtype=complex, copy=True)
-        L = sparse.csr_array(L, dtype=complex, copy=True)
-    Lt = L.T
-    solve = partial(by_normal_equations, matrix.solve, L, Lt)
-    return Equations(L=L, Lt=Lt, pull=lambda c: b - G @ c, gram=lambda dc: G @ dc, solve=solve)
 
 
 def block_diagonal(matrices: Sequence[sparse.csr_array], factors: Array | None = None) -> sparse.csr_array:

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from ...inputs import Array
-from ..interior.cones import bounds_in, cone_of, pairs
+from ..interior.cones import bounds_in, cone_of, jumps_in, pairs
 from ..interior.equations import Equations
-from ..interior.newton import Point, first_point, newton_step, point_at
+from ..interior.newton import Point, first_point, leap, newton_step, point_at
 from .careful_equations import CarefulEquations
 from .closed_parts import Parts
 
@@ -21,6 +21,9 @@ WARM_UP = 6  # iterations of ADMM. They cost as much as one or two Newton steps,
 SHARPER = 0.01  # a round that prunes is small and starts well, so it can afford this factor on its accuracy
 ROUNDING = 1e-14  # of the first Σt. The jumps are sums of steps that large, so a smaller gap means nothing
 NEARLY_SOLVED = 1e-10  # from this gap on, a step that fails to halve it has been spoilt by rounding
+WITHIN_REACH = 1e-8  # from this gap on, a leap often lands on the optimum. Trying one costs a quarter of a step
+NO_JUMP = 1e-10  # of the mean jump. After such a leap, each node has either a jump as small as this,
+NO_SLACK = 1e-8  # or a |p| as close as this to 1
 RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
 NO_KNOTS = 1e-6  # a penalty this far below that of the first point is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
@@ -47,7 +50,7 @@ class RoundSolver:
     parts: Parts
     prices: Array  # the λ of each part
     accuracy: float
-    careful: bool  # True for careful_equations.py, and False for the normal equations
+    careful: bool  # which of the two kinds of equations to use
 
     def solve(self, candidates: Array, before: Round | None = None, *, warm: bool = False) -> Round:
         """`warm` starts from the round before. That saves steps only if no candidate is new."""
@@ -113,10 +116,13 @@ def _restart(equations: Equations, before: Round, nodes: Array) -> Point:
 
 def _minimise(equations: Equations, point: Point, accuracy: float, least_total: float) -> tuple[Point, int]:
     """Go on until the gap is below accuracy·max(Σt, least_total). Return that point and the step count."""
-    noise = ROUNDING * bounds_in(point.x).sum()
+    total = bounds_in(point.x).sum()
+    noise = ROUNDING * total
     for steps in range(1, MAX_STEPS + 1):
         earlier_gap = point.gap
         try:
+            if earlier_gap < WITHIN_REACH * total and _is_decided(landed := leap(equations, point)):
+                return landed, steps
             point, _ = newton_step(equations, point)
         except ArithmeticError:  # rounding leaves no step to take
             return point, steps
@@ -125,6 +131,14 @@ def _minimise(equations: Equations, point: Point, accuracy: float, least_total: 
         if point.gap < max(accuracy * total, noise) or has_stalled or total > RUNAWAY * least_total:
             return point, steps
     return point, MAX_STEPS
+
+
+def _is_decided(point: Point) -> bool:
+    """Is every node clearly a knot, or clearly none?"""
+    sizes = np.abs(jumps_in(point.x))
+    slack = 1 - np.abs(point.p)
+    is_straight = (sizes < NO_JUMP * sizes.mean()) & (slack > 0)
+    return bool(np.all(is_straight | (np.abs(slack) < NO_SLACK)))
 
 
 def _anchor(sums: Array, known_p: Array, candidates: Array, before: Round | None) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ Either way they are stored as two rows, with a column for each row of L.
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -69,7 +70,7 @@ class Signs(Cone):
         self.products = x.size
         self.ratio = x / s
 
-    @property
+    @cached_property
     def stiffness(self) -> Array:
         return 1 / (self.ratio[0] + self.ratio[1])
 
@@ -112,7 +113,7 @@ class Lengths(Cone):
         if not min(self.sigma.min(), self.determinant.min()) > 0:
             raise ArithmeticError("rounding has put a point on the boundary")
 
-    @property
+    @cached_property
     def stiffness(self) -> Symmetric:
         return Symmetric(self.t, self.u * self.p).inverse(times=self.sigma)
 

@@ -15,12 +15,13 @@ The last rows of L may be true springs, which cost stiffness·(Lc)²/2. For thos
 """
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from ...inputs import Array
 from ..admm import RELAXATION
-from .cones import Stiffness, cone_of, jumps_in, pairs
+from .cones import Cone, Stiffness, cone_of, jumps_in, pairs
 from .equations import Change, Equations
 from .mehrotra import Step, mehrotra
 
@@ -42,10 +43,14 @@ class Point:
     force: Array  # 2HᵀW(y − Hc) − Lᵀp
     d: Stiffness  # of the linear system that gave c
 
-    @property
+    @cached_property
     def gap(self) -> float:
         """The duality gap, once the force is 0."""
         return float(np.vdot(self.x, self.s).real)
+
+    @cached_property
+    def cone(self) -> Cone:
+        return cone_of(self.x, self.s)
 
 
 def point_at(equations: Equations, c: Array, p: Array, x: Array, s: Array, d: Stiffness) -> Point:
@@ -90,20 +95,27 @@ def newton_step(
     equations: Equations, point: Point, springs: Array = NO_SPRINGS, recentre: bool = False
 ) -> tuple[Point, float]:
     """The next point, and the length of the step to it. Raises ArithmeticError if rounding leaves no step to take."""
-    cone = cone_of(point.x, point.s)
-    rows = point.x.shape[1]
-    d = cone.stiffness
-    if springs.size:
-        d = np.concatenate([d, springs])
-    spring_lengths = point.p[rows:] / springs
+    d = np.concatenate([point.cone.stiffness, springs]) if springs.size else point.cone.stiffness
+    length, step = mehrotra(point.cone, partial(_direction, equations, point, springs, d), recentre)
+    return _moved(equations, point, d, step, length), length
 
-    def direction(aim: Array) -> Step[Change]:
-        stretch = np.concatenate([jumps_in(aim), spring_lengths]) - point.Lc
-        change = equations.solve(d, point.force, stretch)
-        dx, ds = cone.change(aim, change.dp[:rows], change.extension[:rows])
-        return dx, ds, change
 
-    length, (dx, ds, (dc, dp, _)) = mehrotra(cone, direction, recentre)
+def leap(equations: Equations, point: Point) -> Point:
+    """A whole Newton step for x·s = 0. Near the end of the path it lands on the optimum, and no step can follow it."""
+    d = point.cone.stiffness
+    return _moved(equations, point, d, _direction(equations, point, NO_SPRINGS, d, np.zeros_like(point.x)), 1.0)
+
+
+def _direction(equations: Equations, point: Point, springs: Array, d: Stiffness, aim: Array) -> Step[Change]:
+    rows = aim.shape[1]
+    rest = np.concatenate([jumps_in(aim), point.p[rows:] / springs]) if springs.size else jumps_in(aim)
+    change = equations.solve(d, point.force, rest - point.Lc)
+    dx, ds = point.cone.change(aim, change.dp[:rows], change.extension[:rows])
+    return dx, ds, change
+
+
+def _moved(equations: Equations, point: Point, d: Stiffness, step: Step[Change], length: float) -> Point:
+    dx, ds, (dc, dp, _) = step
     c = point.c + length * dc
     p = point.p + length * dp
     if equations.gram is None:
@@ -112,4 +124,4 @@ def newton_step(
         force = point.force - length * (equations.gram(dc) + equations.Lt @ dp)
     x = point.x + length * dx
     s = point.s + length * ds
-    return Point(c=c, p=p, x=x, s=s, Lc=equations.L @ c, force=force, d=d), length
+    return Point(c=c, p=p, x=x, s=s, Lc=equations.L @ c, force=force, d=d)
