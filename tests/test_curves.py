@@ -268,3 +268,10 @@ def test_the_range_of_lam_nearly_interpolates_a_coastline(order):
     problem = sl.CurveProblem(300 * circle(1000)[:-1] + np.cumsum(steps - steps.mean(axis=0), axis=0), order=order)
     assert np.sqrt(problem.solve(problem.lam_range[0]).error) < 0.1  # of a step. Order 3 cannot follow a zigzag
     assert np.array_equal(problem.sites().ravel(), np.arange(1000))
+
+
+def test_the_default_keeps_the_teeth_of_a_noisy_gear():
+    clean = gear(20, 400)
+    noisy = clean + 0.01 * np.random.default_rng(0).normal(size=clean.shape)
+    for order in 2, 4:
+        assert np.std(sl.fit_curve(noisy, order=order).fitted - clean) < 0.007

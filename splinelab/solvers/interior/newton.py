@@ -101,7 +101,7 @@ def newton_step(
 
 
 def leap(equations: Equations, point: Point) -> Point:
-    """A whole Newton step for x·s = 0. Near the end of the path it lands on the optimum, and no step can follow it."""
+    """A whole Newton step for x·s = 0. Near the end of the path it lands on the optimum, and leaves no room."""
     d = point.cone.stiffness
     return _moved(equations, point, d, _direction(equations, point, NO_SPRINGS, d, np.zeros_like(point.x)), 1.0)
 
