@@ -154,3 +154,9 @@ def test_pooled_samples_give_the_same_fit(order):
 def test_a_refusal_quotes_the_callers_counts(fit, limit):
     with pytest.raises(ValueError, match=f"100 values and the grid 500,000 cells, .* at most {limit},000,000"):
         fit(sl.Measurements(np.eye(100), np.arange(100)), np.ones(100), cells=500_000)
+
+
+@pytest.mark.parametrize("cells", [None, 2048])
+def test_interpolation_needs_no_more_knots_than_the_theorem_allows(cells):
+    x, y = np.random.default_rng(0).random((2, 100))
+    assert len(sl.fit_gtv(x, y, 0, cells=cells).knots) <= 100 - 2

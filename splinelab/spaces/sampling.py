@@ -21,7 +21,7 @@ from .pooling import Pooled, pool
 Where = ArrayLike | FourierSamples | Measurements
 
 # Beyond these sizes, a default grid has a node at every few points only.
-MOST_CURVED = 200_000  # cells, unless the spline has only steps. More would take too long to cross-validate
+MOST_CURVED = 400_000  # cells × order, unless there are only steps. Choosing λ on more would take over 1 GB
 MOST_DENSE = 10_000_000  # cells × measurements, if those are not point samples. Their dictionary is dense
 FINEST_DENSE = 4096  # cells, where refining stops if y does not hold point samples
 SHORTEST_FEATURE = 32  # samples, whose mean gap is not small by chance
@@ -134,7 +134,7 @@ class Sampling:
         self.check_order(order)
         if self.cells is not None or isinstance(self.nu, FourierSamples):
             return BSplineGrid(FEWEST_CELLS if self.cells is None else self.cells, order, self.domain)
-        most = MAX_CELLS if orders == (1,) else MOST_CURVED
+        most = MAX_CELLS if orders == (1,) else MOST_CURVED // max(orders)
         if self.points is None:
             most = min(max(MOST_DENSE // len(self.y), FEWEST_CELLS), FINEST_DENSE)
         grid = Grid(default_nodes(self.read_at, self.domain, orders, most), order)

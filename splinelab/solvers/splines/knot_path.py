@@ -18,11 +18,18 @@ LAST_GAP = 1e-13  # of the first. By then a jump that is going to 0 shrinks fast
 AT_PRICE = 1e-3  # and the pull on a knot is closer than this to its price
 
 
+def is_needed(moments: Moments, degrees: Array) -> Array:
+    """A corner with no sample on either side can be shared out between the nodes next to it, for the same price.
+
+    An interior point would spread it over all of them, which is far from sparse.
+    """
+    near_a_sample = moments.of_weights[0] + np.append(0, moments.of_weights[1:2, :-1].sum(axis=0)) > 0
+    return np.asarray(near_a_sample | (degrees[:, None] != 1))
+
+
 def interior_jumps(moments: Moments, degrees: Array, prices: Array, allowed: Array) -> Array:
     """Nearly the best jumps. The arguments are as in KnotSearch."""
-    # A corner with no sample on either side can be shared out between the nodes next to it, for the same price.
-    near_a_sample = moments.of_weights[0] + np.append(0, moments.of_weights[1, :-1]) > 0
-    allowed = allowed & (near_a_sample | (degrees[:, None] != 1))
+    allowed = allowed & is_needed(moments, degrees)
     pieces = Pieces(moments, np.flatnonzero(allowed.any(axis=0) | moments.breaks))
     spline, piece = np.nonzero(allowed[:, pieces.starts])
     node = pieces.starts[piece]

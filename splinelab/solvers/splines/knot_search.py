@@ -23,11 +23,15 @@ from .pieces import LIFT, Moments, Pieces
 JITTER = 1e-9  # prices differ from node to node by this much, so that no two sets of knots tie
 OFFENCE = 1 + 2 * JITTER  # a pull this many times its price is more than jitter and rounding
 ROUGH_OFFENCE = 1.05  # a rough spline is the best one for prices that are within 5% of those asked for
+MANY_KNOTS = 100  # with more, a rough search also stops once a round gains
+SMALL_GAIN = 0.3  # less than this share of what the knots typically cost
 MAX_ROUNDS = 100  # 50 is rare
 # Where knots crowd, each new one shifts all the others. After a few rounds the interior-point method is the quicker.
 FEW_ROUNDS = 4
-RUN = 16  # knots. They crowd if that many in a row have fewer samples between them than
-SAMPLES_PER_KNOT = 4
+RUN = 16  # knots in a row, over which their density is taken
+CROWDED = 4  # samples to a knot
+VERY_CROWDED = 2  # a rough search can put up with more: it waits until knots are as dense as this
+WIDESPREAD = 0.02  # at this share of the nodes
 # A fine grid is searched on a subset of its nodes, which grows where it must.
 FIRST_SUBSET = 1024  # nodes. A round on fewer takes hardly less time
 NODES_PER_KNOT = 8  # at least, in the first subset
@@ -69,6 +73,7 @@ class KnotSearch:
         chosen = self.moments.breaks | jumps.any(axis=0)
         chosen[:: math.ceil(nodes / max(FIRST_SUBSET, NODES_PER_KNOT * np.count_nonzero(chosen)))] = True
         chosen[-1] = True
+        last_value = np.inf
         while WORTHWHILE * np.count_nonzero(chosen) < nodes:
             cells = Pieces(self.moments, np.flatnonzero(chosen))
             spline = self._best_on(cells, jumps)
@@ -77,8 +82,10 @@ class KnotSearch:
 
             jumps = spline.on_grid(spline.jumps)
             offenders = self._offenders(cells, pull, self.allowed & ~chosen).any(axis=0)
-            if not offenders.any():
+            value = self._value(spline)
+            if not offenders.any() or self._is_near_enough(spline, gain=last_value - value):
                 return
+            last_value = value
             cut = np.logical_or.reduceat(offenders, cells.starts)
             chosen[cells.starts[cut] + cells.counts[cut] * np.arange(FINER)[:, None] // FINER] = True
             chosen |= offenders
@@ -101,9 +108,12 @@ class KnotSearch:
     def _is_crowded(self, jumps: Array) -> bool:
         """Steps do not count, as they never need to move."""
         knots = np.flatnonzero(jumps[self.degrees > 0].any(axis=0))
-        spans = self.moments.ticks[knots[RUN:]] - self.moments.ticks[knots[:-RUN]]
-        gaps = np.minimum(self.moments.gaps[knots[RUN:]], self.moments.gaps[knots[:-RUN]])
-        return bool(np.any(spans < RUN * SAMPLES_PER_KNOT * gaps))
+        firsts, lasts = knots[:-RUN], knots[RUN:]
+        ticks, gaps = self.moments.ticks, self.moments.gaps
+        samples_per_knot = (ticks[lasts] - ticks[firsts]) / np.minimum(gaps[firsts], gaps[lasts]) / RUN
+        if self.rough:
+            return bool(np.sum(samples_per_knot < VERY_CROWDED) > WIDESPREAD * len(ticks))
+        return bool(np.any(samples_per_knot < CROWDED))
 
     def _best_on(self, cells: Pieces, jumps: Array) -> Candidate:
         """The best spline whose knots are among the starts of these cells."""
@@ -124,6 +134,7 @@ class KnotSearch:
                 spline = self.settle(pieces, signs[:, starts], jumps[:, starts], reach)
                 if (value := self._value(spline)) < lowest:
                     break
+            gain = lowest - value
             lowest = value
             pull = self.pull(spline)
             yield spline, pull
@@ -133,6 +144,8 @@ class KnotSearch:
             support = hash(signs.tobytes())
             offenders = self._offenders(pieces, pull, self.allowed & (signs == 0))
             if support in seen or not offenders.any():  # only rounding can bring a support back
+                return
+            if self._is_near_enough(spline, gain):
                 return
             seen.add(support)
             signs[offenders] = np.sign(pull[offenders])
@@ -169,6 +182,11 @@ class KnotSearch:
         size = np.abs(pull) / self.prices * eligible
         worst = np.maximum.reduceat(size, pieces.starts, axis=1).repeat(pieces.counts, axis=1)
         return (size == worst) & (size > (ROUGH_OFFENCE if self.rough else OFFENCE))
+
+    def _is_near_enough(self, spline: Candidate, gain: float) -> bool:
+        """Among many knots some node always offends, long after the predictions have settled."""
+        costs = (self.prices[:, spline.pieces.starts] * np.abs(spline.jumps))[spline.signs != 0]
+        return self.rough and len(costs) > MANY_KNOTS and bool(gain < SMALL_GAIN * len(costs) * np.median(costs))
 
     def _value(self, spline: Candidate) -> float:
         """Twice the objective, less Σ weight·y². The optimality conditions make it this short."""

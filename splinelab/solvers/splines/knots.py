@@ -19,6 +19,7 @@ from ..iterate import Iterate
 from ..objective import Objective
 from ..penalties import L1, blocks_of
 from .knot_guess import crowding_price, guess_jumps
+from .knot_path import is_needed
 from .knot_search import JITTER, Candidate, KnotSearch
 from .pieces import Moments, Pieces
 from .protocols import Places, Splines
@@ -30,7 +31,7 @@ INVISIBLE = 1e-9  # and one that moves f by less than this across the whole doma
 REPORT_EVERY = 16  # rounds. Writing a spline out on the grid takes as long as several of them
 REFINEMENTS = 2  # each gains as many digits as the first solve had
 STRONGER_LIFT = 100
-UNEVEN_DICTIONARY = 1_000_000
+UNEVEN_DICTIONARY = 1_000_000  # entries. On a larger uneven grid, rounding stops the dense solver too, after minutes
 # Up to this many samples × atoms, the dense active set is the faster. A hybrid's search grows dear with its order.
 FEW = 25_000
 FEW_FOR_EACH_ORDER_OF_A_HYBRID = 35_000
@@ -53,7 +54,7 @@ def spline_solver(space: Splines, places: Places, measurements: int | None = Non
 
 
 def largest_dictionary(places: Places) -> int:
-    """That is worth trying. On a large uneven grid, rounding would stop the dense solver too, after minutes."""
+    """The most entries for which the dense solver is worth trying."""
     return MAX_DICTIONARY if np.ptp(np.diff(places.ticks)) == 0 else UNEVEN_DICTIONARY
 
 
@@ -91,14 +92,12 @@ class Knots(Solver):
         search = self._search(objective, lam)
         guess = self._guess(objective, search)
         jumps = self._at_nodes(start.jumps) if start else np.zeros(search.allowed.shape)
-        if guess is not None:
-            jumps = guess
         if self.rough:
             quick = replace(_searchable(search), rough=True)
-            rounds = quick.coarse_to_fine(jumps) if guess is None else islice(quick.rounds(jumps), 1)
+            rounds = quick.coarse_to_fine(jumps) if guess is None else islice(quick.rounds(guess), 1)
             yield self._iterate(*deque(rounds, maxlen=1).pop())
             return
-        jumps = yield from self._solve(objective, search, jumps)
+        jumps = yield from self._solve(objective, search, jumps if guess is None else guess)
         if max(self.space.orders) > 1:
             # A piece at every node takes longer. But then each pull is solved for, and not summed across long gaps.
             careful = replace(search, moments=replace(search.moments, breaks=np.ones_like(search.moments.breaks)))
@@ -147,7 +146,8 @@ class Knots(Solver):
             return None
         prices = 2 * np.maximum(search.prices[:, :1], SOLVABLE_PRICE) / self._jump_unit
         sizes = [self.space.cells + order - 1 for order in self.space.orders]
-        return self._at_nodes(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))
+        jumps = self._at_nodes(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))
+        return jumps * is_needed(search.moments, search.degrees)
 
     def _at_nodes(self, jumps: Array) -> Array:
         """A row for each spline, and a column for each node. The two ends are never knots."""
@@ -182,11 +182,16 @@ class Knots(Solver):
 
 
 def _visible(search: KnotSearch) -> Array:
-    return VISIBLE_PRICE * np.array([search.moments.gaps**degree for degree in search.degrees.tolist()])
+    return VISIBLE_PRICE * np.array([search.moments.scales**degree for degree in search.degrees.tolist()])
 
 
 def _searchable(search: KnotSearch) -> KnotSearch:
-    return replace(search, prices=np.maximum(search.prices, _visible(search)))
+    """With no price below what is visible. That makes them unequal, which must not lure in knots that only tie."""
+    visible = _visible(search)
+    if np.all(search.prices >= visible):
+        return search
+    allowed = search.allowed & is_needed(search.moments, search.degrees)
+    return replace(search, prices=np.maximum(search.prices, visible), allowed=allowed)
 
 
 def _repriced(search: KnotSearch, spline: Candidate) -> Candidate:

@@ -32,6 +32,7 @@ from .protocols import Places
 LIFT = 1e-15  # of G's diagonal
 RESCUING_LIFTS = (1e-11, 1e-7)  # for the rare matrix that rounding leaves singular even so
 SLACK = 1e-25  # a priced jump pulls back by this times its size
+SCALE_STEP = 64.0  # chance hardly makes the gaps around a node 8 times smaller than usual
 
 
 def shifted(moments: Array, distance: Array) -> Array:
@@ -60,6 +61,13 @@ class Moments:
     gaps: Array  # how far apart the samples are around each node
     breaks: Array  # True where a piece must start, knot or no knot
     occupied: int  # how many cells of the finest grid hold a sample
+
+    @cached_property
+    def scales(self) -> Array:
+        """The gaps, rounded so coarsely that they are all equal unless the samples are spread very unevenly."""
+        usual = np.median(self.gaps)
+        steps = np.log(self.gaps / usual) / np.log(SCALE_STEP)
+        return np.asarray(usual * SCALE_STEP ** np.where(steps < 0, np.round(steps), np.floor(steps)))
 
     @classmethod
     def of_samples(cls, places: Places, y: Array, weights: Array, order: int) -> "Moments":
