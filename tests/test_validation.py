@@ -44,6 +44,13 @@ def test_a_rare_spike_is_kept(seed):
     assert sl.fit_tv2(x, truth + 0.1 * noise(seed, 5000))(3210) == pytest.approx(3, abs=0.7)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_samples_beside_a_tall_step_do_not_decide(seed):
+    x = np.random.default_rng(seed).random(500)
+    truth = (x > 0.2) - 1.5 * (x > 0.6)
+    assert rms(sl.fit_gtv(x, truth + 0.001 * noise(seed, 500), order=1).fitted - truth) < 0.0004
+
+
 @pytest.mark.parametrize("problem", [sl.GTVProblem, sl.TV2Problem, sl.RidgeProblem, sl.HybridProblem])
 def test_copies_choose_what_weights_choose(problem):
     rng = np.random.default_rng(0)

@@ -2,7 +2,7 @@
 
 The least error is itself noisy, and the λ that has it is often far too small. So give each λ the evidence
 
-    (1 + (its error − the least error)/noise)^(−n/6),
+    (the least error / its error)^(n/6),
 
 which is the Gaussian likelihood of the n held-out samples, tempered. Among the λ with fair evidence, average log λ
 with the weights evidence × λ^0.4. The powers were set by simulation; benchmarks/defaults.py tests them on new draws.
@@ -23,6 +23,23 @@ SAMPLES_PER_POWER = 6
 FAIR_EVIDENCE = 0.05
 SIMPLICITY_POWER = 0.4
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
+WILD = 10  # times the median residual, which is seven standard deviations of Gaussian noise
+PASSES = 2  # the first may start from a λ that the wild residuals chose
+
+
+def without_wild_residuals(squares: Array, weights: Array, distinct: Array) -> Array:
+    """The mean of each row of squared residuals, once the wild ones of the best row are forgiven in every row.
+
+    Nothing tells on which side of a step a held-out sample lies. Its residual would outweigh all the others.
+    """
+    errors = squares @ weights
+    for _ in range(PASSES):
+        best = np.sqrt(squares[errors.argmin()])
+        excess = best - WILD * np.median(best[distinct])
+        wild = excess > 0
+        forgiven = (np.sqrt(squares[:, wild]) - excess[wild]) ** 2
+        errors = squares @ (weights * ~wild) + forgiven @ weights[wild]
+    return errors
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -33,7 +50,7 @@ class Validation:
     errors: Array  # the mean loss on held-out samples
     standard_errors: Array  # of those means
     samples: int  # how many were held out, not counting copies
-    noise: float  # the least error, without the few samples that no λ predicts, such as those beside a step
+    robust_errors: Array  # what `best` goes by: the errors, less what no λ could predict
 
     @property
     def least(self) -> Lam:
@@ -42,11 +59,11 @@ class Validation:
 
     @property
     def best(self) -> Lam:
-        """The λ that fits use: the nearest to the average above, of those that are at least as large as `least`."""
+        """The λ that fits use: the nearest to the average above, of those that are at least as large as the likeliest."""
         logs = np.log(self.lams).reshape(len(self.lams), -1)
         merits = self.merits
         distances = np.linalg.norm(logs - np.average(logs, axis=0, weights=merits), axis=1)
-        allowed = (merits > 0) & (self._simplicity >= self._simplicity[self.errors.argmin()])
+        allowed = (merits > 0) & (self._simplicity >= self._simplicity[self.robust_errors.argmin()])
         return self._lam(np.where(allowed, distances, np.inf).argmin())
 
     @property
@@ -59,8 +76,8 @@ class Validation:
     @property
     def merits(self) -> Array:
         """The weights in the average above. The largest is 1, and a λ without fair evidence has 0."""
-        noise = max(self.noise, ROUNDING * self.errors.max()) or 1.0
-        evidence = (1 + (self.errors - self.errors.min()) / noise) ** (-self.samples / SAMPLES_PER_POWER)
+        errors = self.robust_errors + (ROUNDING * self.robust_errors.max() or 1.0)
+        evidence = (errors.min() / errors) ** (self.samples / SAMPLES_PER_POWER)
         preference = np.exp(SIMPLICITY_POWER * (self._simplicity - self._simplicity.max()))
         weights = np.where(evidence >= FAIR_EVIDENCE, evidence * preference, 0)
         return weights / weights.max()

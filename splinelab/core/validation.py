@@ -5,7 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +14,9 @@ from tqdm import tqdm
 
 from ..inputs import Array, as_count
 from ..solvers import Iterate
+from ..solvers.losses import Loss, Squared
 from ..solvers.unpenalised import Undetermined
-from .choosing import Validation
+from .choosing import Validation, without_wild_residuals
 from .fit import Lam, Solution
 from .folds import deal_folds, given_folds, originals, without
 from .running import QUIET_SECONDS
@@ -25,7 +26,6 @@ STEP = 1 / 3  # of a decade, from one λ to the next
 STRIDE = 3  # steps at a time, until it is known where to look
 CLEAR_RISE = 1.25  # a season that is not yet fitted can lift the error by 15% before it falls
 WORTH_A_LOOK = 0.2  # of the largest merit. The neighbours of a lesser λ would hardly move the choice
-USUAL = 0.98  # the share of the losses that count in full towards the noise
 
 Place = tuple[int, ...]  # for each λ, its number of steps down from the top of its range
 
@@ -35,6 +35,7 @@ class Refittable(Protocol):
 
     y: Array
     weights: Array
+    loss: Loss
 
     @property
     def lam_ranges(self) -> list[tuple[float, float]]: ...
@@ -66,7 +67,8 @@ def cross_validate(problem: Refittable, seed: int = 0, *, folds: int | ArrayLike
         if folds is not None:
             raise ValueError("folds must leave enough samples to fit, but none does. Use more folds, or more samples")
         highs = np.array([[high for _, high in problem.lam_ranges]])
-        return Validation(lams=_squeezed(highs), errors=np.zeros(1), standard_errors=np.zeros(1), samples=0, noise=0)
+        zero = np.zeros(1)
+        return Validation(lams=_squeezed(highs), errors=zero, standard_errors=zero, robust_errors=zero, samples=0)
 
     search = _Search(problem, usable, are_given=folds is not None and np.ndim(folds) > 0)
     places = itertools.chain(search.survey(), search.closer_looks())
@@ -102,14 +104,8 @@ class _Fold:
         return self.training.losses(solution)[self.held_out]
 
 
-class _Score(NamedTuple):
-    error: float
-    standard_error: float
-    noise: float
-
-
 class _Search:
-    """The scores of the places tried so far, and where to try next."""
+    """The held-out losses at the places tried so far, and where to try next."""
 
     def __init__(self, problem: Refittable, folds: list[_Fold], are_given: bool) -> None:
         self.folds = folds
@@ -121,7 +117,8 @@ class _Search:
         # The caller's blocks or groups are independent of one another, but the samples in one are not.
         fold_numbers = np.arange(len(folds)).repeat([len(fold.held_out) for fold in folds])
         self.units = fold_numbers if are_given and len(folds) > 1 else original
-        self.scores: dict[Place, _Score] = {}
+        self.are_squares = isinstance(problem.loss, Squared)
+        self.losses: dict[Place, Array] = {}
         self.starts: dict[Place, list[Iterate]] = {}
 
     def survey(self) -> Iterator[Place]:
@@ -132,18 +129,21 @@ class _Search:
         strides = [[*range(0, last, STRIDE), last] for last in self.last_steps]
         for place in itertools.product(*strides):
             yield place
-            has_risen = self.scores[place].error > CLEAR_RISE * min(self.scores.values()).error
-            if len(place) == 1 and has_risen and self.validation().merits[-1] == 0:
+            if len(place) == 1 and self.has_clearly_risen():
                 return
+
+    def has_clearly_risen(self) -> bool:
+        found = self.validation()
+        return bool(found.robust_errors[-1] > CLEAR_RISE * found.robust_errors.min() and found.merits[-1] == 0)
 
     def closer_looks(self) -> Iterator[Place]:
         """The neighbours of every place that counts in the choice, and of the floor of every deep valley."""
         while True:
-            places = sorted(self.scores)
+            places = sorted(self.losses)
             found = self.validation()
             is_near = cdist(places, places, "chebyshev") <= STRIDE
-            is_floor = np.where(is_near, found.errors, np.inf).argmin(axis=1) == np.arange(len(places))
-            is_deep = found.errors <= CLEAR_RISE * found.errors.min()
+            is_floor = np.where(is_near, found.robust_errors, np.inf).argmin(axis=1) == np.arange(len(places))
+            is_deep = found.robust_errors <= CLEAR_RISE * found.robust_errors.min()
             centres = itertools.compress(places, (is_floor & is_deep) | (found.merits >= WORTH_A_LOOK))
             untried = {near for centre in centres for near in self.neighbours(centre)} - set(places)
             if not untried:
@@ -162,30 +162,26 @@ class _Search:
         nearest = min(self.starts, key=lambda other: math.dist(other, place), default=place)
         starts = self.starts.get(nearest, itertools.repeat(None))
         solutions = [fold.solve(tuple(lam) if lam.ndim else lam, start) for fold, start in zip(self.folds, starts)]
-        self.scores[place] = self.score(np.concatenate([fold.losses(s) for fold, s in zip(self.folds, solutions)]))
+        self.losses[place] = np.concatenate([fold.losses(each) for fold, each in zip(self.folds, solutions)])
 
         self.starts[place] = [solution.state for solution in solutions]
-        worth_keeping = place, min(self.starts, key=self.scores.__getitem__)  # all of them could fill the memory
-        self.starts = {kept: self.starts[kept] for kept in worth_keeping}
+        best = min(self.starts, key=lambda other: self.losses[other] @ self.weights)
+        self.starts = {kept: self.starts[kept] for kept in (place, best)}  # all of them could fill the memory
 
-    def score(self, losses: Array) -> _Score:
-        error = self.weights @ losses
-        shares = np.bincount(self.units, self.weights * (losses - error))
-        usual = np.sort(losses[self.firsts])[int(USUAL * len(self.firsts))]
-        return _Score(
-            error=error,
-            standard_error=math.sqrt(shares @ shares * len(shares) / max(len(shares) - 1, 1)),
-            noise=self.weights @ np.minimum(losses, usual),
-        )
+    def standard_error(self, losses: Array) -> float:
+        shares = np.bincount(self.units, self.weights * (losses - losses @ self.weights))
+        return math.sqrt(shares @ shares * len(shares) / max(len(shares) - 1, 1))
 
     def validation(self) -> Validation:
-        places = sorted(self.scores)
+        places = sorted(self.losses)
+        losses = np.array([self.losses[place] for place in places])
+        errors = losses @ self.weights
         return Validation(
             lams=self.lams(places),
-            errors=np.array([self.scores[place].error for place in places]),
-            standard_errors=np.array([self.scores[place].standard_error for place in places]),
+            errors=errors,
+            standard_errors=np.array([self.standard_error(row) for row in losses]),
+            robust_errors=without_wild_residuals(losses, self.weights, self.firsts) if self.are_squares else errors,
             samples=len(self.firsts),
-            noise=min(self.scores.values()).noise,
         )
 
 
