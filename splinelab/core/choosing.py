@@ -23,7 +23,7 @@ SAMPLES_PER_POWER = 6
 FAIR_EVIDENCE = 0.05
 SIMPLICITY_POWER = 0.4
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
-WILD = 10  # times the median residual, which is seven standard deviations of Gaussian noise
+WILD = 5  # times the median residual. Gaussian noise exceeds that once in a thousand
 PASSES = 2  # the first may start from a λ that the wild residuals chose
 
 
@@ -37,6 +37,8 @@ def without_wild_residuals(squares: Array, weights: Array, distinct: Array) -> A
         best = np.sqrt(squares[errors.argmin()])
         excess = best - WILD * np.median(best[distinct])
         wild = excess > 0
+        if not wild.any():
+            return squares @ weights
         forgiven = (np.sqrt(squares[:, wild]) - excess[wild]) ** 2
         errors = squares @ (weights * ~wild) + forgiven @ weights[wild]
     return errors

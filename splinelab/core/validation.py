@@ -119,6 +119,7 @@ class _Search:
         self.units = fold_numbers if are_given and len(folds) > 1 else original
         self.are_squares = isinstance(problem.loss, Squared)
         self.losses: dict[Place, Array] = {}
+        self.standard_errors: dict[Place, float] = {}
         self.starts: dict[Place, list[Iterate]] = {}
 
     def survey(self) -> Iterator[Place]:
@@ -163,6 +164,7 @@ class _Search:
         starts = self.starts.get(nearest, itertools.repeat(None))
         solutions = [fold.solve(tuple(lam) if lam.ndim else lam, start) for fold, start in zip(self.folds, starts)]
         self.losses[place] = np.concatenate([fold.losses(each) for fold, each in zip(self.folds, solutions)])
+        self.standard_errors[place] = self.standard_error(self.losses[place])
 
         self.starts[place] = [solution.state for solution in solutions]
         best = min(self.starts, key=lambda other: self.losses[other] @ self.weights)
@@ -179,7 +181,7 @@ class _Search:
         return Validation(
             lams=self.lams(places),
             errors=errors,
-            standard_errors=np.array([self.standard_error(row) for row in losses]),
+            standard_errors=np.array([self.standard_errors[place] for place in places]),
             robust_errors=without_wild_residuals(losses, self.weights, self.firsts) if self.are_squares else errors,
             samples=len(self.firsts),
         )
