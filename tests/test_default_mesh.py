@@ -75,6 +75,7 @@ def case(draw=square, count=300, truth=waves, units=((1, 0), (0, 1)), origin=0, 
 KINDS = {
     "a far point": lambda: case(far=[[60, 40]]),
     "far points": lambda: case(far=[[100, 0], [-50, 90], [3, -120]], units=1e3 * np.eye(2), origin=[5e5, 4.2e6]),
+    "(0, 0) on a map": lambda: case(far=[[-500, -4200]], units=1e3 * np.eye(2), origin=[5e5, 4.2e6]),
     "clusters": lambda: case(clusters, 600),
     "a town": lambda: case(town, 800, hill),
     "1:30": lambda: case(count=150, units=np.diag([30, 1])),

@@ -61,7 +61,7 @@ class Validation:
 
     @property
     def best(self) -> Lam:
-        """The λ that fits use: the nearest to the average above, of those that are at least as large as the likeliest."""
+        """The λ that fits use: the nearest to the average above, but never below the one with most evidence."""
         logs = np.log(self.lams).reshape(len(self.lams), -1)
         merits = self.merits
         distances = np.linalg.norm(logs - np.average(logs, axis=0, weights=merits), axis=1)

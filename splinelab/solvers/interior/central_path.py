@@ -20,6 +20,7 @@ MAX_STEPS = 60  # 10 is usual, and 40 is rare
 FOLD = 1e-6  # of the expected size of a jump: an entry of Lc below this is not worth counting
 SURELY_REAL = 30  # times √gap, of the mean jump. One this large is real, even if its price is too low to be felt
 FLATTENING_STEPS = 3  # each gains up to six digits
+GIVE = 1e-8  # of its coefficients: how far a softened spring stretches at full price. It is √(rounding)
 TOLERABLE = 0.1  # of the duality gap: how much of it rounding may add in one step
 
 
@@ -69,6 +70,9 @@ class CentralPath:
                 if spoilt and self._augmented.bandwidth <= MAX_BANDWIDTH:
                     equations = replace(normal, solve=partial(by_augmented_equations, self._augmented))
                     following, _ = newton_step(equations, point, self.springs, self.recentre)
+                elif spoilt:  # as on a mesh that reaches out to a far point, where stiff springs join huge coefficients
+                    sizes = (abs(as_sparse(self.objective.L)) @ np.abs(point.c))[: len(self.prices)]
+                    following, _ = newton_step(normal, point, self.springs, self.recentre, GIVE * sizes / self.prices)
             except ArithmeticError:
                 return
             point = following
