@@ -94,9 +94,16 @@ def _shortened(v: Array, limit: Array | float) -> Array:
 def newton_step(
     equations: Equations, point: Point, springs: Array = NO_SPRINGS, recentre: bool = False, give: Array | None = None
 ) -> tuple[Point, float]:
-<<<<<<< ours
-    """The next point, and the length of the step to it. Raises ArithmeticError if rounding leaves no step to take."""
-    d = np.concatenate([point.cone.stiffness, springs]) if springs.size else point.cone.stiffness
+    """The next point, and the length of the step to it. Raises ArithmeticError if rounding leaves no step to take.
+
+    `give` is added to each 1/d, for jumps that are numbers. The step is then less exact, but suffers less rounding.
+    """
+    d = point.cone.stiffness
+    if give is not None:
+        assert isinstance(d, np.ndarray)
+        d = d / (1 + give * d)
+    if springs.size:
+        d = np.concatenate([d, springs])
     length, step = mehrotra(point.cone, partial(_direction, equations, point, springs, d), recentre)
     return _moved(equations, point, d, step, length), length
 
@@ -117,29 +124,6 @@ def _direction(equations: Equations, point: Point, springs: Array, d: Stiffness,
 
 def _moved(equations: Equations, point: Point, d: Stiffness, step: Step[Change], length: float) -> Point:
     dx, ds, (dc, dp, _) = step
-=======
-    """The next point, and the length of the step to it. Raises ArithmeticError if rounding leaves no step to take.
-
-    `give` is added to each 1/d, for jumps that are numbers. The step is then less exact, but suffers less rounding.
-    """
-    cone = cone_of(point.x, point.s)
-    rows = point.x.shape[1]
-    d = cone.stiffness
-    if give is not None:
-        assert isinstance(d, np.ndarray)
-        d = d / (1 + give * d)
-    if springs.size:
-        d = np.concatenate([d, springs])
-    spring_lengths = point.p[rows:] / springs
-
-    def direction(aim: Array) -> Step[Change]:
-        stretch = np.concatenate([jumps_in(aim), spring_lengths]) - point.Lc
-        change = equations.solve(d, point.force, stretch)
-        dx, ds = cone.change(aim, change.dp[:rows], change.extension[:rows])
-        return dx, ds, change
-
-    length, (dx, ds, (dc, dp, _)) = mehrotra(cone, direction, recentre)
->>>>>>> theirs
     c = point.c + length * dc
     p = point.p + length * dp
     if equations.gram is None:
