@@ -17,7 +17,7 @@ from ..core import Solution, SolveOptions
 from ..core.ranges import component_range, smoothing_range
 from ..inputs import Array
 from ..solvers import L1, Blocks, SquaredNorm
-from ..solvers.splines.sparse_smooth import sparse_smooth_solver
+from ..solvers.splines.sparse_smooth import RoughCentre, sparse_smooth_solver
 from ..spaces.sampling import Rows, Sampling, Where
 from ..spaces.sparse_smooth import SparseSmoothSpace
 from ..spaces.spline_sum import split_sum
@@ -57,6 +57,7 @@ class SparseSmoothProblem(GridProblem[SumFit, SparseSmoothSpace]):
             rows=len(rows.y),
             most_knots=self.sampling.distinct_up_to(space.first.size + space.second.size) - max(self.order),
         )
+        self.quick = {"solver": exact if self.sampling.points is None else RoughCentre()}
         super().__init__(
             y=rows.y,
             weights=rows.weights,

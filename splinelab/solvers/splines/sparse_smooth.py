@@ -4,8 +4,10 @@ For point samples every matrix is banded, and the interior-point method takes ti
 cells. For other measurements, and where rounding stops that method, the smooth part is eliminated to leave a LASSO.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from .protocols import Places, Splines
 
 WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
 DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free
+ROUGH_GAP = 1e-4  # of the penalty. The predictions have settled by then
 AT_PRICE = 1 - 1e-5  # of its price: by then the multiplier of a real step is closer to it than this
 WELL_SAMPLED = 4  # samples to a cell. With fewer, a tiny λ can call for huge coefficients, which a floor would hide
 QUICK_DICTIONARY = 500_000  # rows × cells that the dense solver takes within a second
@@ -39,6 +42,17 @@ def sparse_smooth_solver(grid: Splines, places: Places, *, at_points: bool, rows
     takes_tiny_lam = len(places.node) > WELL_SAMPLED * grid.cells
     banded = InteriorKnots(grid, places, most_knots, takes_tiny_lam, needs_vertex=rows * grid.cells <= QUICK_DICTIONARY)
     return Chain(banded, SmoothEliminated(places)) if at_points else SmoothEliminated(places)
+
+
+@dataclass(frozen=True)
+class RoughCentre(Solver):
+    """For cross-validation: near the centre of the solution set, which predicts as well as a vertex."""
+
+    def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        path = central_path(objective, lam)
+        first = path.start(WARM_UP)
+        point = deque(chain([first], path.follow(first, until=ROUGH_GAP, tol=ROUGH_GAP)), maxlen=1).pop()
+        yield Iterate(method="interior point", c=point.c, jumps=path.jumps(point), dual=point.p, ready=False)
 
 
 @dataclass(frozen=True, eq=False)
