@@ -29,11 +29,11 @@ TILT = 1e-7  # a surcharge that settles ties, and costs less than the default to
 TINY = 1e-200  # keeps a price of 0 from being divided by
 
 
-def check_dictionary(samples: int, count: int, noun: str = "atoms", copies: int = 1) -> None:
-    """The caller asked for `count` cells or kernels, and each takes the memory of that many `copies` of an atom."""
-    if samples * count * copies > MAX_DICTIONARY:
-        limit = f"their product may be at most {MAX_DICTIONARY // copies:,}. Lower cells"
-        raise ValueError(f"y has {samples:,} values and the grid {count:,} {noun}, but {limit}")
+def check_dictionary(samples: int, cells: int, parts: int) -> None:
+    """Each of the `parts` of a sum has an atom in every cell."""
+    if samples * cells * parts > MAX_DICTIONARY:
+        limit = f"their product may be at most {MAX_DICTIONARY // parts:,}. Lower cells"
+        raise ValueError(f"y has {samples:,} values and the grid {cells:,} cells, but {limit}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ def spline_solver(space: Splines, places: Places, measurements: int | None = Non
     parts = len(space.orders)
     atoms = parts * space.cells
     if measurements is not None:
-        check_dictionary(measurements, space.cells, "cells", copies=parts)
+        check_dictionary(measurements, space.cells, parts)
         return DenseKnots(space, places)
     samples = len(places.node)
     knots = Knots(space, places)
