@@ -190,3 +190,22 @@ def test_a_refusal_quotes_the_callers_counts():
         sl.fit_multikernel(x, x, 1, cells=1024)
     with pytest.raises(ValueError, match="100,000 samples.* at most 20,000,000.*fit_gtv"):
         sl.fit_multikernel(np.arange(100_000), np.zeros(100_000))
+
+
+def test_twelve_decades_are_refused_and_the_remedies_work():
+    x = np.geomspace(1, 1e12, 200)
+    y = np.log10(x) + 0.05 * np.random.default_rng(0).normal(size=200)
+    with pytest.raises(ValueError, match=r"X is too uneven.*np.log\(X\)"):
+        sl.fit_kernel_ridge(x, y)
+    for fit in sl.fit_kernel_ridge(np.log(x), y), sl.fit_multikernel(x, y):
+        assert np.std(fit.fitted - np.log10(x)) < 0.05
+
+
+def test_the_labs_start_with_a_kernel_that_suits_the_callers_data():
+    draw = np.random.default_rng(0)
+    years = np.arange(528) / 12
+    fit = sl.labs.kernel_ridge(years, carbon_dioxide(years) + 0.3 * draw.normal(size=528)).wait().fit
+    assert np.std(fit.fitted - carbon_dioxide(years)) < 0.3
+    X = np.column_stack([draw.normal(5e4, 2e4, 200), draw.random(200)])
+    fit = sl.labs.classifier(X, X[:, 1] > 0.5).wait().fit
+    assert np.mean(fit.predict(X) == (X[:, 1] > 0.5)) > 0.9

@@ -122,7 +122,7 @@ def test_the_other_labs_take_data():
     pairs = [
         (labs.hybrid(days, Y, (0.1, 1)), sl.fit_hybrid(days, Y, (0.1, 1), order=(1, 4))),
         (labs.sparse_smooth(days, Y, (0.1, 1)), sl.fit_sparse_smooth(days, Y, (0.1, 1))),
-        (labs.kernel_ridge(days, Y).set(width=3), sl.fit_kernel_ridge(days, Y, 0.01, width=3)),
+        (labs.kernel_ridge(days, Y, 0.01).set(width=3), sl.fit_kernel_ridge(days, Y, 0.01, width=3)),
         (labs.classifier(POINTS, labels, model="linear SVM"), sl.fit_svm(POINTS, labels, 1)),
         (labs.hybrid_curve(outline, (5, 9)), sl.fit_curve(outline, (5, 9), order=(2, 4))),
         (labs.curve(outline, 5), sl.fit_curve(outline, 5)),

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import datasets
-from ..models import KernelFit, KernelRidgeProblem, LogisticProblem, SVMProblem
+from ..inputs import as_number
+from ..models import KernelFit, KernelRidgeProblem, LogisticProblem, SVMProblem, fit_kernel_ridge
 from ..models.classifier import ClassifierFit
 from ..plots.curves import frame_samples
 from ..plots.maps import BANDS, plot_classes, window
@@ -28,16 +29,21 @@ def classifier(
     model: str = "kernel SVM",
     blocking: bool = False,
 ) -> Lab[ClassifierFit]:
-    """Logistic regression and support vector machines, for X with two columns and any two labels."""
-    first = SVMProblem(*(own_data(X, y, ("X", "y")) or datasets.moons()[:2]))
-    points, signs, (low, high), width = first.features.X, first.y, first.lam_range, first.kernel.width
+    """Logistic regression and support vector machines, for X with two columns and any two labels.
+
+    On your data the kernel starts as fit_svm would choose it. If each column has a width, the slider sets the narrower.
+    """
+    own = own_data(X, y, ("X", "y"))
+    first = SVMProblem(*(own or datasets.moons()[:2]))
+    points, signs, (low, high) = first.features.X, first.y, first.lam_range
     if points.shape[1] != 2:
         raise ValueError(f"X must have 2 columns, got {points.shape[1]}")
     labels = first.classes[np.where(signs > 0, 1, 0)]
     logistic = LogisticProblem(points, labels)
+    start = SVMProblem(points, labels, kernel="gaussian").tuned().kernel if own else first.kernel
     controls = {
         "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=320),
-        "width": log_slider("kernel width", width / 10, width * 10, rounded(width, 1), width=320),
+        "width": log_slider("kernel width", start.width / 10, start.width * 10, rounded(start.width, 1), width=320),
         "model": choice("model", MODELS, model, width=165),
     }
     screen, (grid, looks) = Screen(1.3, 1), window(points, 64)
@@ -56,7 +62,7 @@ def classifier(
             return logistic.steps(lam)
         if model == "linear SVM":
             return first.steps(lam)
-        return SVMProblem(points, labels, kernel="gaussian", width=width).steps(lam)
+        return SVMProblem(points, labels, kernel="gaussian", width=start.widths / start.width * width).steps(lam)
 
     def draw(fit: ClassifierFit) -> str:
         margins, support = signs * fit(points), getattr(fit, "support", None)
@@ -72,18 +78,26 @@ def classifier(
 
 
 def kernel_ridge(
-    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float = 0.01, *, blocking: bool = False
+    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
 ) -> Lab[KernelFit]:
-    """fit_kernel_ridge in one dimension, with the weight of each sample's kernel."""
-    first = KernelRidgeProblem(*(own_data(x, y) or datasets.bent_line()[:2]))
+    """fit_kernel_ridge in one dimension, with the weight of each sample's kernel.
+
+    On your data, with no `lam`, the controls start at what fit_kernel_ridge chooses.
+    """
+    own = own_data(x, y)
+    first = KernelRidgeProblem(*(own or datasets.bent_line()[:2]))
     if first.features.X.shape[1] != 1:
         raise ValueError(f"x must be one-dimensional, got {first.features.X.shape[1]} columns")
-    offsets, width = first.features.X[:, 0], first.kernel.width
+    start = first.kernel
+    if own and lam is None:
+        chosen = fit_kernel_ridge(*own)
+        start, lam = chosen.kernel, rounded(as_number("lam", chosen.lam), 2)
+    offsets, width = first.features.X[:, 0], start.width
     sites, grid = first.features.restore(offsets), first.features.restore(np.linspace(*padded(offsets, 0.05), 400))
     controls = {
-        "lam": log_slider("λ", 1e-6, 100, lam, width=320),
+        "lam": log_slider("λ", 1e-6, 100, 0.01 if lam is None else lam, width=320),
         "width": log_slider("kernel width", width / 20, width * 10, rounded(width, 1), width=320),
-        "kernel": choice("kernel", ("gaussian", "laplace"), "gaussian", width=165),
+        "kernel": choice("kernel", ("gaussian", "laplace"), start.name, width=165),
     }
     screen = Screen(1.6, 1)
     ax, stems = screen.axes

@@ -18,6 +18,7 @@ from ..inputs.positions import Features
 from ..solvers import Ridge
 from ..solvers.losses import Squared
 from ..spaces.evidence import LAPLACE_REACH
+from ..spaces.kernel_search import check_one_width_serves
 from .kernel_machine import KernelFit, KernelProblem
 
 # No Gaussian suits a step, or gaps that differ a thousandfold. A wide Laplace kernel joins samples by straight lines.
@@ -80,6 +81,9 @@ def fit_kernel_ridge(
     """
     name = "gaussian" if kernel is None else kernel
     problem = KernelRidgeProblem(X, y, kernel=name, width=width, intercept=intercept, weights=weights)
-    if lam is None and width is None:
-        problem = problem.tuned([kernel] if kernel else SMOOTH_OR_ROUGH, problem.plan(options).seed)
-    return problem.solve(lam, **options)
+    if lam is not None or width is not None:
+        return problem.solve(lam, **options)
+    fit = problem.tuned([kernel] if kernel else SMOOTH_OR_ROUGH, problem.plan(options).seed).solve(**options)
+    if kernel is None:
+        check_one_width_serves(problem.features.X, problem.y, fit.fitted, problem.weights)
+    return fit

@@ -19,6 +19,8 @@ CONNECTED = 0.9  # of the samples must have a neighbour within a width or two, o
 FINE = 1 / np.array([4, 16, 64])  # of a column's unit. The last suits the seasons of forty years
 WIDER = np.array([4, 16, 64])  # times a column's width. At the last, the column hardly counts
 MOST_ENTRIES = 15_000  # of X that the judge reads. Trying each column apart then takes about half a second
+UNEVEN = 1e6  # the range of x over its small gaps. Below this, a wide Laplace kernel resolves them all
+FAR_WORSE = 2  # times the error of copying a neighbour's y, which any fair fit stays below
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,20 @@ def best_kernel(evidence: Evidence, default: Kernel, names: Sequence[str]) -> Ke
     if len(evidence.y) < FEWEST or np.ptp(evidence.y) == 0:
         return default
     return _first_unless_beaten(_best_widths(evidence, replace(default, name=name)) for name in names).kernel
+
+
+def check_one_width_serves(X: Array, y: Array, fitted: Array, weights: Array) -> None:
+    """Refuse the best fit to one column, if the samples crowd so unevenly that it has missed their plain shape."""
+    x, rows = np.unique(X[weights > 0, 0], return_index=True)
+    if X.shape[1] > 1 or len(x) < FEWEST:
+        return
+    y, fitted = y[weights > 0][rows], fitted[weights > 0][rows]
+    small_gap = np.quantile(np.diff(x), 1 - CONNECTED)
+    if np.ptp(x) > UNEVEN * small_gap and np.std(y - fitted) > FAR_WORSE * np.std(np.diff(y)) > 0:
+        raise ValueError(
+            f"X is too uneven for one kernel width: it spans {np.ptp(x):.3g}, but many samples are within "
+            f"{small_gap:.3g} of the next. Pass np.log(X), or use fit_multikernel, which has many widths"
+        )
 
 
 def _best_widths(evidence: Evidence, kernel: Kernel) -> Judged:
