@@ -57,6 +57,7 @@ def some(kinds, *names):
 
 TREES = learner(HistGradientBoostingRegressor)
 UNEVEN = some(SERIES, "trend and wave", "three isolated x", "lognormal x", "geometric x", "each row three times")
+SEASONAL = some(SERIES, "monthly carbon dioxide", "geometric x")
 # Our function and its problem, the kinds, scikit-learn's default and SciPy's.
 TASKS = [
     ("fit_gtv", sl.GTVProblem, SERIES, TREES, smoothing_spline),
@@ -76,6 +77,7 @@ TASKS = [
         TREES,
         smoothing_spline,
     ),
+    ("fit_kernel_ridge", lambda x, y: sl.KernelRidgeProblem(x, y).tuned(), SEASONAL, TREES, smoothing_spline),
     ("fit_lasso", sl.LassoProblem, TABLES, learner(LassoCV), least_squares),
     ("fit_ridge", sl.RidgeProblem, TABLES, learner(RidgeCV), least_squares),
     ("fit_logistic", sl.LogisticProblem, CLASSES, learner(LogisticRegression), None),

@@ -1,5 +1,9 @@
 """The automatic λ, against the truth and against folds worked by hand."""
 
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -144,6 +148,21 @@ def test_two_components_choose_their_pair(fit, rest, seed):
     assert rms(result.fitted - truth) < 0.045
     steps = result.components[0]
     assert steps(1.05) - steps(0.95) == pytest.approx(1, abs=0.3)
+
+
+def test_the_documented_example_runs():
+    page = (Path(__file__).parents[1] / "docs/defaults.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+    plt.close("all")
+    assert names["simpler"].lam >= names["validation"].least
+    assert names["by_blocks"].samples == len(names["x"])
+
+
+def test_a_far_point_does_not_shift_a_step():
+    x = np.append(-1e9, np.arange(100.0))
+    fit = sl.fit_hybrid(x, x >= 50, (0.01, 1e3))
+    assert fit(x) == pytest.approx(fit.fitted, abs=1e-6)
 
 
 def test_validation_plots_itself():

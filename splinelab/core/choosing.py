@@ -23,24 +23,23 @@ SAMPLES_PER_POWER = 6
 FAIR_EVIDENCE = 0.05
 SIMPLICITY_POWER = 0.4
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
-WILD = 5  # times the median residual. Gaussian noise exceeds that once in a thousand
+WILD = 6  # times the median residual, which is four standard deviations of Gaussian noise
 PASSES = 2  # the first may start from a λ that the wild residuals chose
 
 
 def without_wild_residuals(squares: Array, weights: Array, distinct: Array) -> Array:
     """The mean of each row of squared residuals, once the wild ones of the best row are forgiven in every row.
 
-    Nothing tells on which side of a step a held-out sample lies. Its residual would outweigh all the others.
+    Nothing tells on which side of a step a held-out sample lies. Its residual would outweigh all the others, and a
+    blurred step would halve it. So it counts only where it is over twice that in the best row, as at a lost spike.
     """
     errors = squares @ weights
     for _ in range(PASSES):
         best = np.sqrt(squares[errors.argmin()])
-        excess = best - WILD * np.median(best[distinct])
-        wild = excess > 0
-        if not wild.any():
-            return squares @ weights
-        forgiven = (np.sqrt(squares[:, wild]) - excess[wild]) ** 2
-        errors = squares @ (weights * ~wild) + forgiven @ weights[wild]
+        limit = WILD * np.median(best[distinct])
+        wild = best > limit
+        forgiven = limit + np.maximum(np.sqrt(squares[:, wild]) - 2 * best[wild], 0)
+        errors = squares @ (weights * ~wild) + forgiven**2 @ weights[wild]
     return errors
 
 
@@ -62,9 +61,10 @@ class Validation:
     @property
     def best(self) -> Lam:
         """The λ that fits use: the nearest to the average above, but never below the one with most evidence."""
-        logs = np.log(self.lams).reshape(len(self.lams), -1)
         merits = self.merits
-        distances = np.linalg.norm(logs - np.average(logs, axis=0, weights=merits), axis=1)
+        if self.lams.ndim > 1:  # pairs have valleys far apart, whose average would mean nothing
+            return self._lam(merits.argmax())
+        distances = np.abs(self._simplicity - np.average(self._simplicity, weights=merits))
         allowed = (merits > 0) & (self._simplicity >= self._simplicity[self.robust_errors.argmin()])
         return self._lam(np.where(allowed, distances, np.inf).argmin())
 

@@ -22,10 +22,13 @@ from .folds import deal_folds, given_folds, originals, without
 from .running import QUIET_SECONDS
 
 ENOUGH = 1000  # held-out samples: once that many have been judged, further folds add time but little else
+PLENTY = 10_000  # below this, a second fold is worth its time: the first may miss the peak of a rare spike
 STEP = 1 / 3  # of a decade, from one λ to the next
 STRIDE = 3  # steps at a time, until it is known where to look
 CLEAR_RISE = 1.25  # a season that is not yet fitted can lift the error by 15% before it falls
+CHANCE = 5  # over √samples: how far two estimates of one variance can differ, at three standard deviations
 WORTH_A_LOOK = 0.2  # of the largest merit. The neighbours of a lesser λ would hardly move the choice
+MEDIAN_SQUARE = 0.455  # of a Gaussian of variance 1
 
 Place = tuple[int, ...]  # for each λ, its number of steps down from the top of its range
 
@@ -82,7 +85,7 @@ def _held_out(problem: Refittable, folds: int | ArrayLike | None, seed: int) -> 
     if folds is None:
         dealt = deal_folds(sites, problem.y, problem.weights, seed)
         distinct = len(originals(sites[dealt[0]], problem.y[dealt[0]])[0])
-        return dealt[: math.ceil(ENOUGH / max(distinct, 1))]
+        return dealt[: max(math.ceil(ENOUGH / max(distinct, 1)), 1 if distinct > PLENTY else 2)]
     if np.ndim(folds) == 0:
         count = as_count("folds", folds, 2, int(np.count_nonzero(problem.weights)))
         return deal_folds(sites, problem.y, problem.weights, seed, count)
@@ -118,6 +121,8 @@ class _Search:
         fold_numbers = np.arange(len(folds)).repeat([len(fold.held_out) for fold in folds])
         self.units = fold_numbers if are_given and len(folds) > 1 else original
         self.are_squares = isinstance(problem.loss, Squared)
+        is_series = self.are_squares and problem.sites().shape[1] == 1 and problem.y.ndim == 1
+        self.noise = _noise(problem.sites()[:, 0], problem.y, problem.weights) if is_series else 0.0
         self.losses: dict[Place, Array] = {}
         self.standard_errors: dict[Place, float] = {}
         self.starts: dict[Place, list[Iterate]] = {}
@@ -134,8 +139,13 @@ class _Search:
                 return
 
     def has_clearly_risen(self) -> bool:
+        """By a quarter, or on a long series by more than is left to gain."""
         found = self.validation()
-        return bool(found.robust_errors[-1] > CLEAR_RISE * found.robust_errors.min() and found.merits[-1] == 0)
+        least = found.robust_errors.min()
+        chance = CHANCE * least / math.sqrt(found.samples)
+        left_to_gain = max(found.errors.min() - self.noise, 0) + chance
+        rise = found.robust_errors[-1] - least
+        return bool(rise > min((CLEAR_RISE - 1) * least, left_to_gain) and found.merits[-1] == 0)
 
     def closer_looks(self) -> Iterator[Place]:
         """The neighbours of every place that counts in the choice, and of the floor of every deep valley."""
@@ -145,7 +155,9 @@ class _Search:
             is_near = cdist(places, places, "chebyshev") <= STRIDE
             is_floor = np.where(is_near, found.robust_errors, np.inf).argmin(axis=1) == np.arange(len(places))
             is_deep = found.robust_errors <= CLEAR_RISE * found.robust_errors.min()
-            centres = itertools.compress(places, (is_floor & is_deep) | (found.merits >= WORTH_A_LOOK))
+            centres = itertools.compress(
+                places, (is_floor & is_deep) | (found.merits >= (WORTH_A_LOOK if found.lams.ndim == 1 else 1))
+            )
             untried = {near for centre in centres for near in self.neighbours(centre)} - set(places)
             if not untried:
                 return
@@ -185,6 +197,21 @@ class _Search:
             robust_errors=without_wild_residuals(losses, self.weights, self.firsts) if self.are_squares else errors,
             samples=len(self.firsts),
         )
+
+
+def _noise(x: Array, y: Array, weights: Array) -> float:
+    """An error that no λ can beat: the variance of the noise, from the line through each sample's two neighbours.
+
+    It takes the median, so that steps and spikes count as signal. That errs on the low side, which only costs time.
+    """
+    order = np.argsort(x)
+    order = order[weights[order] > 0]
+    x, y = x[order], y[order]
+    spans = x[2:] - x[:-2]
+    share = np.divide(x[1:-1] - x[:-2], spans, out=np.full(len(spans), 0.5), where=spans > 0)
+    residuals = y[1:-1] - (1 - share) * y[:-2] - share * y[2:]
+    squares = residuals**2 / (1 + share**2 + (1 - share) ** 2)
+    return float(np.median(squares) / MEDIAN_SQUARE) if len(squares) else 0.0
 
 
 def _squeezed(lams: Array) -> Array:

@@ -4,14 +4,14 @@ import copy
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Generic, Self, TypeVar, cast
+from typing import Generic, Self, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Problem, Solution
 from ..core.problem import F
 from ..inputs import Array, as_weights
-from ..spaces.bsplines import BSplineGrid
 from ..spaces.grid import Grid
 from ..spaces.places import Places
 from ..spaces.sampling import Rows, Sampling, Space
@@ -56,7 +56,7 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
         return PooledSolution(**known, space=self.space, places=self.rows.places)
 
     def spline(self, kind: type[K], on: Grid, c: Array, jumps: Array, **others: object) -> K:
-        return kind.on_grid(self.sampling, cast(BSplineGrid, on), c, jumps, **others)
+        return kind.on_grid(self.sampling, on, c, jumps, **others)
 
     def useful(self, lams: tuple[float, float], grid: Grid, order: int, squared: bool = False) -> tuple[float, float]:
         """That range of λ for a penalty on the derivative of that order, less those far below interpolation."""
@@ -68,7 +68,25 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
         return (floor, high) if low < floor < high else lams
 
     def losses(self, solution: Solution) -> Array:
-        return super().losses(self.for_samples(solution))
+        """With a node at a held-out sample, many splines tie. The fairest to judge is the one that joins the dots."""
+        fitted = self.for_samples(solution).fitted
+        if self.sampling.points is not None and self.sampling.cells is None:
+            if max(self.space.orders) <= 2:
+                fitted = self._joined(fitted)
+            elif self.space.orders[0] == 1:
+                heights = np.append(0, np.cumsum(solution.jumps[: self.space.cells - 1]))
+                steps = heights[self.space.locate(self.sampling.points).cell]
+                fitted = fitted - steps + self._joined(steps)
+        return self.loss.value(fitted, self.y)
+
+    def _joined(self, values: Array) -> Array:
+        """The values, with those of held-out samples read from the line between their neighbours."""
+        x = self.sampling.read_at
+        kept = self.sampling.ascending[self.weights[self.sampling.ascending] > 0]
+        between = np.flatnonzero((self.weights == 0) & (x > x[kept[0]]) & (x < x[kept[-1]]))
+        joined = values.copy()
+        joined[between] = np.interp(x[between], x[kept], values[kept])
+        return joined
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -10,7 +10,8 @@ from scipy.interpolate import BSpline
 from ..core import Fit, counted
 from ..inputs import Array
 from ..inputs.positions import Axis
-from ..spaces.bsplines import ON_NODE, BSplineGrid
+from ..spaces.bsplines import ON_NODE
+from ..spaces.grid import Grid
 from ..spaces.sampling import Sampling
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Spline:
     samples: tuple[Array, Array] | None  # offsets and values, to draw
 
     @classmethod
-    def on_grid(cls, sampling: Sampling, space: BSplineGrid, c: Array, jumps: Array, **others: object) -> Self:
+    def on_grid(cls, sampling: Sampling, space: Grid, c: Array, jumps: Array, **others: object) -> Self:
         """From its coefficients, and its jumps at all the interior nodes. `others` are the fields of a subclass."""
         knots = np.flatnonzero(jumps)
         return cls(
@@ -45,7 +46,7 @@ class Spline:
 
     def at_offsets(self, offsets: Array) -> Array:
         if self.bspline.k == 0:  # a step has its upper value at its knot, and rounding must not change that
-            offsets = offsets + ON_NODE * (self.bspline.t[1] - self.bspline.t[0])
+            offsets = offsets + ON_NODE * np.diff(self.bspline.t).min()
         return evaluate(self.bspline, offsets)
 
     @property

@@ -165,6 +165,11 @@ class Sampling:
         return 0.0 if isinstance(grid, BSplineGrid) or self.points is None else INTERPOLATING * self._finest_gap**power
 
     @cached_property
+    def ascending(self) -> Array:
+        """The order that sorts `read_at`."""
+        return np.argsort(self.read_at)
+
+    @cached_property
     def _finest_gap(self) -> float:
         return float(local_gaps(distinct(self.read_at, self.domain, CLOSE), SHORTEST_FEATURE).min())
 
