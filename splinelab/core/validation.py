@@ -130,7 +130,7 @@ class _Search:
     def survey(self) -> Iterator[Place]:
         """Stride down the range. Fine detail shows no gain until λ is small, so a plateau is no reason to stop.
 
-        The error of a pair has ridges between its valleys, so there nothing is.
+        The error of a pair has ridges between its valleys, so its whole range is tried.
         """
         strides = [[*range(0, last, STRIDE), last] for last in self.last_steps]
         for place in itertools.product(*strides):
@@ -155,9 +155,8 @@ class _Search:
             is_near = cdist(places, places, "chebyshev") <= STRIDE
             is_floor = np.where(is_near, found.robust_errors, np.inf).argmin(axis=1) == np.arange(len(places))
             is_deep = found.robust_errors <= CLEAR_RISE * found.robust_errors.min()
-            centres = itertools.compress(
-                places, (is_floor & is_deep) | (found.merits >= (WORTH_A_LOOK if found.lams.ndim == 1 else 1))
-            )
+            counts = found.merits >= WORTH_A_LOOK if found.lams.ndim == 1 else found.merits == 1
+            centres = itertools.compress(places, counts | (is_floor & is_deep))
             untried = {near for centre in centres for near in self.neighbours(centre)} - set(places)
             if not untried:
                 return
