@@ -57,6 +57,11 @@ def strip(count, seed):
     return square(count, seed) * [25, 1]
 
 
+def lines(count, each):
+    """As from a few boreholes, each with a reading at many depths."""
+    return np.stack(np.meshgrid(np.linspace(0, 1, count), np.linspace(0, 1, each)), axis=-1).reshape(-1, 2)
+
+
 def ring(count, seed):
     return polar(rng(seed).uniform(2.7, 3, count), seed)
 
@@ -180,3 +185,12 @@ def test_the_exported_mesh_is_the_surface_over_the_hull(fit_surface, kind):
 def test_the_labs_start_from_a_good_fit(lab, kind):
     points, values, tests, truth, _ = KINDS[kind]()
     assert rms(lab(points, values).wait().fit(tests) - truth) < 0.05
+
+
+@pytest.mark.parametrize(("count", "each", "ratio"), [(6, 60, 30), (8, 100, 1000), (4, 100, 5)])
+def test_a_few_lines_of_samples_fit_as_well_in_unlike_units(count, each, ratio):
+    errors = []
+    for units in np.eye(2), np.diag([ratio, 1]):
+        points, values, tests, truth, _ = case(points=lines(count, each), units=units)
+        errors.append(rms(sl.fit_htv(points, values)(tests) - truth))
+    assert errors[1] < 1.3 * errors[0]

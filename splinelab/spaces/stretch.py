@@ -15,13 +15,15 @@ import numpy as np
 from ..inputs import Array
 from .lattice import long_axis
 from .mesh import Mesh
-from .neighbours import neighbour_error
+from .neighbours import neighbour_error, some_of
 
 OBLONG = 2.5  # a cloud that is less long than this, for its width, is fitted well by equilateral triangles
 CLEARLY_BETTER = 0.9  # a smaller gain in the error can be chance
 # On long triangles, the edges that run lengthwise are four times as dear to fold as the others. Making the
 # triangles longer by this factor makes up for that, by trial.
 LONGER = 1.5
+THINNEST = 60  # samples. Of so few, ten neighbours reach beyond one of four lines
+CLOUDS = 4  # from all the samples down to those. More would take longer, and choose alike
 DRAWN_TO_SCALE = 30  # the longest strip, for its width
 
 
@@ -87,12 +89,28 @@ def find_stretch(points: Array, values: Array) -> Stretch | None:
     rest = values - plane @ np.linalg.lstsq(plane, values)[0]
     if np.allclose(rest, 0, atol=1e-9 * np.abs(values).max()):  # a plane is a plane on any mesh
         return None
-    errors = [neighbour_error(stretch.undo(centred), rest) for stretch in candidates]
-    unstretched = min(neighbour_error(centred, rest), np.abs(rest).mean())  # or the plane alone, if that is better
-    if min(errors) >= CLEARLY_BETTER * unstretched:
+    clouds = _clouds(max(candidates, key=lambda stretch: stretch.factor).undo(centred))
+    errors = [_error(stretch.undo(centred), rest, clouds) for stretch in candidates]
+    if min(errors) >= CLEARLY_BETTER * _error(centred, rest, clouds):
         return None
     best = candidates[np.argmin(errors)]
     return Stretch(angle=best.angle, factor=LONGER * best.factor)
+
+
+def _clouds(squeezed: Array) -> list[Array]:
+    """The rows of ever thinner clouds, less those in which neighbours tell nothing of 2-D.
+
+    Where samples lie close along a few lines, only a thin cloud has neighbours on the next line.
+    """
+    counts = np.geomspace(len(squeezed), THINNEST, CLOUDS).round().astype(int)
+    clouds = [some_of(np.arange(len(squeezed)), count) for count in counts]
+    return [rows for rows in clouds if neighbour_error(squeezed[rows], np.zeros(len(rows))) < np.inf] or clouds
+
+
+def _error(points: Array, rest: Array, clouds: list[Array]) -> float:
+    """How well neighbours predict what the plane leaves, or the plane alone if that is better: a geometric mean."""
+    errors = [neighbour_error(points[rows], rest[rows]) for rows in clouds]
+    return float(np.prod(np.minimum(errors, np.abs(rest).mean()) ** (1 / len(clouds))))
 
 
 def _candidates(points: Array) -> list[Stretch]:
