@@ -10,6 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 
 import splinelab as sl
 from splinelab import datasets
+from splinelab.solvers.nnls import positive_weights
 from splinelab.spaces.evidence import RIDGES, Evidence
 from splinelab.spaces.kernels import Kernel
 
@@ -209,3 +210,11 @@ def test_the_labs_start_with_a_kernel_that_suits_the_callers_data():
     X = np.column_stack([draw.normal(5e4, 2e4, 200), draw.random(200)])
     fit = sl.labs.classifier(X, X[:, 1] > 0.5).wait().fit
     assert np.mean(fit.predict(X) == (X[:, 1] > 0.5)) > 0.9
+
+
+@pytest.mark.parametrize("in_use", [200, 250])
+def test_nnls_finds_the_same_weights_when_told_which_columns_are_in_use(in_use):
+    draw = np.random.default_rng(0)
+    E = draw.normal(size=(400, 250))
+    b = E @ draw.normal(1, 1, 250)
+    assert positive_weights(E, b, 5.0, in_use) == pytest.approx(positive_weights(E, b, 5.0), abs=1e-7)
