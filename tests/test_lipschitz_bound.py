@@ -31,6 +31,14 @@ def test_convolutions(axes, mode):
         assert holds(layer, torch.zeros(1, 2, *[[20, 7, 4][axes - 1]] * axes).double()), layer
 
 
+@pytest.mark.parametrize("stride", [1, 2, 3])
+@pytest.mark.parametrize("groups", [1, 2])
+def test_transposed_convolutions(stride, groups):
+    layer = nn.ConvTranspose2d(2, 4, 3, stride, 1, stride - 1, groups, dilation=groups).double()
+    layer.weight.data = torch.tensor(np.random.default_rng(0).normal(3, 1, layer.weight.shape))
+    assert holds(layer, torch.zeros(1, 2, 6, 6).double())
+
+
 def test_the_tight_bound_of_a_convolution_is_near():
     layer = nn.Conv1d(4, 4, 5).double()
     layer.weight.data = torch.tensor(np.random.default_rng(0).normal(size=(4, 4, 5)))
@@ -52,6 +60,8 @@ def test_the_tight_bound_of_a_convolution_is_near():
         nn.AdaptiveAvgPool2d((9, None)),
         nn.AdaptiveMaxPool2d(3),
         nn.LeakyReLU(-3),
+        nn.ELU(4),
+        nn.Softshrink(),
         nn.GELU(),
         nn.SiLU(),
     ],

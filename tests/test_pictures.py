@@ -173,3 +173,8 @@ SHARP = {
 @pytest.mark.parametrize("picture", SHARP.values(), ids=SHARP)
 def test_a_clean_picture_stays_sharp(picture):
     assert sl.psnr(sl.fit_image(picture).image, picture) > 40
+
+
+def test_a_file_name_is_refused_with_the_call_that_opens_it():
+    with pytest.raises(ValueError, match=r"PIL.Image.open\('photo.jpg'\)"):
+        sl.fit_image("photo.jpg")

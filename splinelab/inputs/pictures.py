@@ -1,5 +1,6 @@
 """Pictures as floats: reading, writing and comparing them."""
 
+from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -55,6 +56,8 @@ def _as_array(name: str, image: Picture) -> Array:
     """A Pillow image is turned upright, and its palette or its transparent colour is spelt out in channels."""
     from PIL import Image, ImageOps
 
+    if isinstance(image, str | PathLike):
+        raise ValueError(f"{name} must be a picture, not the name of a file. Pass PIL.Image.open({str(image)!r})")
     if not isinstance(image, Image.Image):
         return unwrap(name, np.ma.getdata(image) if isinstance(image, np.ma.MaskedArray) else image)
     check_pixels(name, image.height, image.width)

@@ -11,9 +11,7 @@ import numpy as np
 
 from ..inputs import Array
 
-CROWDED = (
-    0.35  # a value's rank and its place in the range differ by up to 0.3 in a normal sample, by 0.5 if exponential
-)
+CROWDED = 0.35  # a value's rank and its place in the range differ by up to 0.3 if normal, and 0.5 if exponential
 FOLLOWED = 0.05  # a bent line follows the ranks this closely. Any closer, and it would follow their noise
 
 

@@ -12,7 +12,7 @@ from .spline import DeepSpline
 
 FREQUENCIES_PER_TAP = 4  # the peak of a kernel's spectrum is then at most 8% above its samples, along each axis
 FIXED_SLOPES: dict[type[nn.Module], float] = {
-    **dict.fromkeys([nn.Identity, nn.Flatten, nn.Unflatten, nn.ReLU, nn.ReLU6, nn.Tanh], 1.0),
+    **dict.fromkeys([nn.Identity, nn.Flatten, nn.Unflatten, nn.ReLU, nn.ReLU6, nn.Tanh, nn.Softshrink], 1.0),
     nn.Sigmoid: 0.25,
     nn.SiLU: 1.1,  # rounded up, as is the next
     nn.GELU: 1.13,
@@ -140,8 +140,10 @@ BOUNDS: dict[type[nn.Module], Callable[[Any, bool], float]] = {
     nn.Linear: lambda layer, tight: _matrix_norm(layer.weight.double(), tight),
     nn.PReLU: lambda layer, tight: max(float(layer.weight.abs().max()), 1),
     nn.LeakyReLU: lambda layer, tight: max(abs(layer.negative_slope), 1),
+    nn.ELU: lambda layer, tight: max(abs(layer.alpha), 1),
     DeepSpline: _spline,
     **dict.fromkeys([nn.Conv1d, nn.Conv2d, nn.Conv3d], _convolution),
+    **dict.fromkeys([nn.ConvTranspose1d, nn.ConvTranspose2d, nn.ConvTranspose3d], _convolution),  # ‖Aᵀ‖ = ‖A‖
     **dict.fromkeys([nn.Dropout, nn.Dropout1d, nn.Dropout2d, nn.Dropout3d], _dropout),
     **dict.fromkeys([nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d], _batch_norm),
     **{kind: bound for kinds in POOLS.values() for kind, bound in zip(kinds, POOL_BOUNDS)},
