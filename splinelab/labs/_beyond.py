@@ -11,6 +11,7 @@ from ..core.options import TO_PREDICT_HEIGHTS
 from ..inputs import Array
 from ..inputs.pictures import Picture, as_picture, colours_and_alpha, for_display, opacity, psnr
 from ..models import AdaptiveFit, HTVProblem, SurfaceFit, grow_mesh
+from ..plots.labels import label_plane, relabel
 from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import BLUE, padded
 from ..plots.surfaces import fold_strokes
@@ -40,6 +41,8 @@ def sparsify(
     values: ArrayLike | None = None,
     lam: float | None = None,
     *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
     **options: Any,
 ) -> Lab[SurfaceFit]:
@@ -62,6 +65,8 @@ def sparsify(
             aspect=aspect_for(problem.mesh, problem.points),
             title=title,
         )
+        label_plane(ax, problem.names)
+        relabel(ax, xlabel, ylabel)
         lines.append(screen.line(ax, color=BLUE, linewidth=1))
         screen.line(ax, ".", color="black", markersize=5).set_data(*problem.points.T)
 
@@ -147,6 +152,8 @@ def adaptive(
     values: ArrayLike | None = None,
     lam: float | None = None,
     *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab[AdaptiveFit]:
     """fit_adaptive_htv, round by round."""
@@ -166,6 +173,8 @@ def adaptive(
         ax.set(
             xlim=box[0], ylim=box[1], aspect=aspect_for(problem.mesh, problem.points), title=title, xticks=[], yticks=[]
         )
+    label_plane(wires, problem.names)
+    relabel(wires, xlabel, ylabel)
     edges = screen.line(wires, color="black", linewidth=0.4)
     facets = screen.picture(above)
     errors.set(
@@ -175,7 +184,7 @@ def adaptive(
     curve = screen.line(errors, "o-", color=BLUE, markersize=4)
 
     def steps(previous: AdaptiveFit | None, lam: float, most: int) -> Iterator[AdaptiveFit]:
-        return grow_mesh(problem.points, problem.y, lam, max_vertices=most)
+        return grow_mesh(problem.names.table(problem.points), problem.y, lam, max_vertices=most)
 
     def draw(fit: AdaptiveFit) -> str:
         edges.set_data(*fold_strokes(fit.mesh.vertices[fit.mesh.edges]))
@@ -194,6 +203,8 @@ def box_spline(
     *,
     test: tuple[ArrayLike, ArrayLike] | None = None,
     device: "str | torch.device | None" = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab["NetworkFit"]:
     """nn.fit_network(X, y, lam, hidden=[1], activation="box", size=size, starts=4), and the surface that it learns."""
@@ -210,7 +221,7 @@ def box_spline(
     screen = Screen(1, 1.15, 0.9)
     picture = HexLattice(SHOWN_LATTICE, 2 / SHOWN_LATTICE)
     corners = picture.vertices[[0, SHOWN_LATTICE, -SHOWN_LATTICE - 1, -1]]
-    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS)
+    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS, (xlabel, ylabel))
     relief = ReliefPanel(screen, screen.axes[1], picture, corners, (-1.1, 1.1))
     screen.axes[1].set_title("the learnt activation")
 

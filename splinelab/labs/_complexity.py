@@ -60,7 +60,7 @@ def complexity(
     ax.legend(loc="upper right", frameon=False)
 
     def steps(previous: Measured | None, lam: float, width: float) -> Iterator[Measured]:
-        fit = KernelRidgeProblem(points, values, width=width).solve(lam)
+        fit = KernelRidgeProblem(problem.names.table(points), values, width=width).solve(lam)
         return (Measured(fit, estimate) for estimate in quadrature(fit, box, 1, detail=width))
 
     def draw(shown: Measured) -> str:

@@ -14,6 +14,7 @@ from ..core.ranges import spline_range
 from ..inputs import Array
 from ..models import CurveFit, CurveProblem
 from ..plots.curves import closed_curve
+from ..plots.labels import label_plane, relabel
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
 from ._controls import lam_pair, log_slider, slider
 from ._engine import Lab
@@ -29,10 +30,15 @@ class BothNorms(NamedTuple):
 
 
 class CurvePanel:
-    def __init__(self, screen: Screen, ax: Axes, points: Array, title: str) -> None:
+    def __init__(
+        self, screen: Screen, ax: Axes, problem: CurveProblem, title: str, labels: tuple[str | None, str | None]
+    ) -> None:
+        points = problem.points
         centre = points.mean(axis=0)
         reach = 1.08 * np.linalg.norm(points - centre, axis=1).max() * np.array([-1, 1])  # room to turn
-        ax.set(xlim=centre[0] + reach, ylim=centre[1] + reach, aspect="equal", title=title, xlabel="x₁", ylabel="x₂")
+        ax.set(xlim=centre[0] + reach, ylim=centre[1] + reach, aspect="equal", title=title)
+        label_plane(ax, problem.names)
+        relabel(ax, *labels)
         self.points, self.curve = screen.line(ax, ".", color=GREY, markersize=3), screen.line(ax, color=BLUE)
         self.knots = screen.line(ax, "D", color=ORANGE, markersize=4), screen.line(ax, "o", color=GREEN, markersize=5)
 
@@ -66,7 +72,13 @@ def _slider_ranges(problem: CurveProblem) -> list[tuple[float, float]]:
 
 
 def curve(
-    points: ArrayLike | None = None, lam: float | None = None, *, order: int = 2, blocking: bool = False
+    points: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    order: int = 2,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[BothNorms]:
     """fit_curve with norm=2 and norm=1 side by side, while the points turn about their centroid."""
     first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
@@ -75,7 +87,7 @@ def curve(
         "angle": slider("rotation (°)", 0, 90, 0, 1.0, width=400),
     }
     screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each coordinate alone")
-    panels = [CurvePanel(screen, ax, first.points, title) for ax, title in zip(screen.axes, titles)]
+    panels = [CurvePanel(screen, ax, first, title, (xlabel, ylabel)) for ax, title in zip(screen.axes, titles)]
 
     def steps(previous: BothNorms | None, lam: float, angle: float) -> Iterator[BothNorms]:
         turned = _turned(first.points, angle)
@@ -94,12 +106,17 @@ def curve(
 
 
 def hybrid_curve(
-    points: ArrayLike | None = None, lam: tuple[float, float] | None = None, *, blocking: bool = False
+    points: ArrayLike | None = None,
+    lam: tuple[float, float] | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[CurveFit]:
     """fit_curve(points, (lam1, lam2), order=(2, 4)): corners and arcs."""
     problem = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
     controls, screen = lam_pair(_slider_ranges(problem), lam), Screen(1)
-    panel = CurvePanel(screen, screen.axes[0], problem.points, "")
+    panel = CurvePanel(screen, screen.axes[0], problem, "", (xlabel, ylabel))
     screen.axes[0].legend(
         panel.knots, ["knot of the polygon", "knot of the arcs"], loc="center left", bbox_to_anchor=(1, 0.5)
     )

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..core import counted
 from ..inputs import Array, as_labels
-from ..inputs.tables import as_table
+from ..inputs.tables import as_table, check_indexes
 from ..plots.activations import activation_curves
-from ..plots.labels import label_plane
+from ..plots.labels import label_plane, relabel
 from ..plots.maps import SIDES, feature_window, plot_classes
 from ..plots.style import BLUE, ORANGE
 from ._controls import Control, choice, log_slider, slider
@@ -40,9 +40,12 @@ PIXELS = 90  # to a side of the map
 class TrainingPanels:
     """The probability map with some of the samples, and the training and test losses."""
 
-    def __init__(self, screen: Screen, plane: Axes, decay: Axes, epochs: int) -> None:
+    def __init__(
+        self, screen: Screen, plane: Axes, decay: Axes, epochs: int, labels: tuple[str | None, str | None]
+    ) -> None:
         self.screen = screen
         self.plane = plane
+        self.labels = labels
         self.map = screen.moving(plane.imshow(np.zeros((2, 2)), SIDES, vmin=0, vmax=1, origin="lower", aspect="auto"))
         self.map.set_interpolation("bilinear")
         self.dots = [screen.moving(line) for line in plot_classes(np.zeros((300, 2)), np.zeros(300), plane).lines]
@@ -66,6 +69,7 @@ class TrainingPanels:
             self.screen.invalidate()
             self.plane.axis(looks["extent"])
             label_plane(self.plane, problem.names, features.axes)
+            relabel(self.plane, *self.labels)
         self.map.set_extent(looks["extent"])
         for side, dots in enumerate(self.dots):
             dots.set_data(*points[problem.y == side][:150].T)
@@ -139,6 +143,7 @@ def labelled_data(
 def _copied(points: ArrayLike, labels: ArrayLike) -> Labelled:
     classes, indices = as_labels("y", labels)
     table = as_table(points)  # it keeps its columns' names
+    check_indexes(X=points, y=labels)
     return np.array(points) if table is None else table.copy(), classes[indices]
 
 
@@ -149,6 +154,8 @@ def deep_spline(
     *,
     test: tuple[ArrayLike, ArrayLike] | None = None,
     device: "str | torch.device | None" = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab["NetworkFit"]:
     """nn.fit_network(X, y, lam, hidden=(width,), epochs=150) as it trains. `test` is a pair (X, y) to judge it on."""
@@ -165,7 +172,7 @@ def deep_spline(
         "seed": slider("seed", 0, 19, 0, width=240),
     }
     screen = Screen(1, 1.15, 0.9)
-    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS)
+    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS, (xlabel, ylabel))
     shapes = screen.axes[1]
     shapes.set(xlim=(-1.3, 1.3), ylim=(-1.1, 1.1), xlabel="x", ylabel="σ(x) / largest", title="activations and knots")
     curves = screen.line(shapes, color=BLUE, linewidth=1.2)

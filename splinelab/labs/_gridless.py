@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..models import BrokenLineFit, LipschitzProblem, TV2Problem
 from ..plots.curves import spline_curve
-from ..plots.labels import label_graph, relabel
 from ..plots.style import GREEN
 from ._controls import Slider, log_slider, rounded
 from ._engine import Lab
@@ -29,9 +28,7 @@ def _lab(
 ) -> Lab[BrokenLineFit]:
     screen = Screen(1)
     joined = screen.line(screen.axes[0], "--", color=GREEN, linewidth=1.5, label="fitted values, joined")
-    panel = SplinePanel(screen, screen.axes[0], first)
-    label_graph(screen.axes[0], first.axis, first.names)
-    relabel(screen.axes[0], *labels)
+    panel = SplinePanel(screen, screen.axes[0], first, *labels)
 
     def draw(fit: BrokenLineFit) -> str:
         panel.draw(fit)

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .. import datasets
-from ..models import GridFit, GTVProblem
-from ..plots.curves import frame_samples, spline_curve
+from ..models import GridFit, GTVProblem, SplineFit
+from ..plots.curves import frame_samples, spline_curve, spline_knots
+from ..plots.labels import label_graph, relabel
 from ..plots.protocols import SplineGraph
 from ..plots.style import BLUE, GREY, ORANGE, segments
 from ..spaces.sampling import Where
@@ -25,17 +26,19 @@ from ._status import describe
 class SplinePanel:
     """The samples, a spline and its knots."""
 
-    def __init__(self, screen: Screen, ax: Axes, fit: SplineGraph) -> None:
+    def __init__(self, screen: Screen, ax: Axes, fit: SplineFit, xlabel: str | None, ylabel: str | None) -> None:
         x, y = spline_curve(fit)
-        samples = (x, y) if fit.samples is None else (fit.axis.positions(fit.samples[0]), fit.samples[1])
+        samples = (x, y) if fit.samples is None else (fit.axis.drawn(fit.samples[0]), fit.samples[1])
         frame_samples(ax, samples[0], samples[1], dots=fit.samples is not None).set_xlim(x[0], x[-1])
+        label_graph(ax, fit.axis, fit.names)
+        relabel(ax, xlabel, ylabel)
         self.curve = screen.line(ax, color=BLUE, linewidth=2, label="fit")
         self.knots = screen.line(ax, "D", color=ORANGE, markersize=5, label="knots")
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=4, frameon=False, columnspacing=1)
 
     def draw(self, fit: SplineGraph) -> None:
         self.curve.set_data(*spline_curve(fit))
-        self.knots.set_data(fit.knots, fit.at_offsets(fit.knot_offsets))
+        self.knots.set_data(*spline_knots(fit))
 
 
 def _problem(x: Where | None, y: ArrayLike | None, options: dict[str, Any]) -> GTVProblem:
@@ -49,6 +52,8 @@ def sparse_spline(
     y: ArrayLike | None = None,
     lam: float | None = None,
     *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
     **options: Any,
 ) -> Lab[GridFit]:
@@ -56,7 +61,7 @@ def sparse_spline(
     problem = _problem(x, y, options)
     controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
     screen = Screen(1)
-    panel = SplinePanel(screen, screen.axes[0], problem.solve(controls["lam"].value))
+    panel = SplinePanel(screen, screen.axes[0], problem.solve(controls["lam"].value), xlabel, ylabel)
 
     def draw(fit: GridFit) -> str:
         panel.draw(fit)
@@ -71,6 +76,8 @@ def gtv(
     lam: float | None = None,
     *,
     order: int = 2,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
     **options: Any,
 ) -> Lab[GridFit]:
@@ -86,11 +93,11 @@ def gtv(
         "order": choice("order", orders, order, width=110),
     }
     screen = Screen(2, 1.6, 1.1)
-    panel = SplinePanel(screen, screen.axes[0], first.solve(controls["lam"].value))
+    panel = SplinePanel(screen, screen.axes[0], first.solve(controls["lam"].value), xlabel, ylabel)
     admm = ADMMRun[GridFit](screen, screen.axes[2], 150)
     jumps = screen.axes[1]
     jumps.sharex(screen.axes[0])
-    jumps.set(ylim=(-1.1, 1.1), ylabel="jump / largest jump", xlabel="x")
+    jumps.set(ylim=(-1.1, 1.1), ylabel="jump / largest jump", xlabel=screen.axes[0].get_xlabel())
     jumps.axhline(0, color=GREY, linewidth=0.8)
     before = screen.line(jumps, color=BLUE, linewidth=2, label="ADMM")
     after = screen.line(jumps, "-D", color=ORANGE, linewidth=1, markersize=5, markevery=(1, 3), label="exact")
@@ -106,7 +113,7 @@ def gtv(
         admm.draw()
         largest = np.abs(np.concatenate([fit.jumps, admm.last.jumps])).max(initial=0) or 1.0
         for line, shown in (before, admm.last), (after, fit):
-            knots = shown.knot_offsets + shown.axis.shift
+            knots = shown.axis.drawn(shown.knot_offsets)
             sizes = shown.jumps / largest
             line.set_data(segments(knots, knots), segments(0 * sizes, sizes))
         after.set_visible(fit is not admm.last)

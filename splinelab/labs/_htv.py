@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..core.options import TO_PREDICT_HEIGHTS
 from ..models import HTVProblem, SurfaceFit
+from ..plots.labels import label_plane, relabel
 from ..plots.raster import TopView, facet_colours, typical_slope
 from ..plots.style import ORANGE, padded
 from ..plots.surfaces import fold_strokes
@@ -26,6 +27,8 @@ def htv(
     values: ArrayLike | None = None,
     lam: float | None = None,
     *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
     **options: Any,
 ) -> Lab[SurfaceFit]:
@@ -49,7 +52,9 @@ def htv(
     )
     if len(problem.y) <= 500:
         screen.line(above, ".", color="black", markersize=2).set_data(*problem.points.T)
-    above.set(title="facets from above", xlabel="x₁", ylabel="x₂")
+    above.set_title("facets from above")
+    label_plane(above, problem.names)
+    relabel(above, xlabel, ylabel)
     above.locator_params(nbins=3)
     creases.set(xlim=top.extent[:2], ylim=top.extent[2:], aspect=aspect, xticks=[], yticks=[], title="folds")
     removed = screen.line(creases, color=ORANGE, linewidth=2, label="removed by sparsifying")

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..models import MultikernelFit, MultikernelProblem
 from ..plots.curves import frame_samples
+from ..plots.labels import label_graph, relabel
 from ..plots.style import BLUE, ORANGE
 from ._controls import choice, log_slider, rounded
 from ._engine import Lab
@@ -19,7 +20,13 @@ SINGLE = {"wide": 1 / 9, "middle": 4 / 9, "narrow": 7 / 9}  # how far down the l
 
 
 def multikernel(
-    x: ArrayLike | None = None, y: ArrayLike | None = None, lam: float | None = None, *, blocking: bool = False
+    x: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float | None = None,
+    *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
 ) -> Lab[MultikernelFit]:
     """fit_multikernel with its default widths, or with only one of them."""
     x, y = own_data(x, y) or datasets.cliff(gap=True)[:2]
@@ -37,7 +44,9 @@ def multikernel(
     screen = Screen(1.5, 1)
     offsets = np.union1d(np.linspace(0, full.x.max(), 1000), full.x)
     ax, terms = screen.axes
-    frame_samples(ax, full.axis.positions(full.x), full.y)
+    frame_samples(ax, full.axis.drawn(full.x), full.y)
+    label_graph(ax, full.axis, full.names)
+    relabel(ax, xlabel, ylabel)
     terms.sharex(ax)
     terms.set(xlabel="centre", ylabel="width", yscale="log", title="kernels in use")
     terms.set_ylim(offered.min() / 1.5, offered.max() * 1.5)
@@ -48,8 +57,8 @@ def multikernel(
         return problems[widths].steps(lam)
 
     def draw(fit: MultikernelFit) -> str:
-        curve.set_data(fit.axis.positions(offsets), fit.at_offsets(offsets))
-        dots.set_offsets(np.column_stack([fit.kernels.centres + fit.axis.shift, fit.widths]))
+        curve.set_data(fit.axis.drawn(offsets), fit.at_offsets(offsets))
+        dots.set_offsets(np.column_stack([fit.axis.drawn(fit.kernels.centres), fit.widths]))
         dots.set_sizes(4 + 150 * np.abs(fit.coef) / np.abs(fit.coef).max(initial=1e-300))
         return describe(fit)
 

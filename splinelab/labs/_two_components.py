@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..models import HybridProblem, SparseSmoothProblem, SumFit
 from ..plots.curves import component_curves, frame_samples
+from ..plots.labels import label_graph, relabel
 from ..plots.style import BLUE, GREEN, ORANGE, padded
 from ..spaces.sampling import Where
 from ._controls import lam_pair
@@ -23,6 +24,7 @@ def _lab(
     x: Where | None,
     y: ArrayLike | None,
     lam: tuple[float, float] | None,
+    labels: tuple[str | None, str | None],
     blocking: bool,
     options: dict[str, Any],
 ) -> Lab[SumFit]:
@@ -34,9 +36,11 @@ def _lab(
     values = one + two if drawn is None else drawn[1]
     for ax, title, shown in zip(screen.axes, ("s₁ + s₂", "s₁", "s₂"), (values, values - values.mean(), values)):
         frame_samples(ax, grid[[0, -1]], shown, dots=False).set(title=title, ylim=padded(shown, 0.4))
+        label_graph(ax, problem.sampling.axis, problem.names)
+        relabel(ax, *labels)
         ax.locator_params(axis="y", nbins=5)
     if drawn is not None:
-        screen.axes[0].plot(problem.sampling.axis.positions(drawn[0]), values, ".", color="black", markersize=3)
+        screen.axes[0].plot(problem.sampling.axis.drawn(drawn[0]), values, ".", color="black", markersize=3)
     lines = [screen.line(ax, color=colour, linewidth=1.8) for ax, colour in zip(screen.axes, (BLUE, ORANGE, GREEN))]
 
     def draw(fit: SumFit) -> str:
@@ -55,11 +59,13 @@ def hybrid(
     y: ArrayLike | None = None,
     lam: tuple[float, float] | None = None,
     *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
     **options: Any,
 ) -> Lab[SumFit]:
     """fit_hybrid(x, y, (lam1, lam2), **options), by default with steps and a cubic spline."""
-    return _lab("hybrid", HybridProblem, x, y, lam, blocking, {"order": (1, 4), **options})
+    return _lab("hybrid", HybridProblem, x, y, lam, (xlabel, ylabel), blocking, {"order": (1, 4), **options})
 
 
 def sparse_smooth(
@@ -67,8 +73,10 @@ def sparse_smooth(
     y: ArrayLike | None = None,
     lam: tuple[float, float] | None = None,
     *,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
     blocking: bool = False,
     **options: Any,
 ) -> Lab[SumFit]:
     """fit_sparse_smooth(x, y, (lam1, lam2), **options)."""
-    return _lab("sparse_smooth", SparseSmoothProblem, x, y, lam, blocking, options)
+    return _lab("sparse_smooth", SparseSmoothProblem, x, y, lam, (xlabel, ylabel), blocking, options)

@@ -5,9 +5,9 @@ A fifth of the samples is held out, to tell when a finer mesh has stopped helpin
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Unpack
+from typing import Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from ..core.folds import deal_folds
 from ..core.options import TO_SEE_ERRORS
 from ..core.refining import falls_short, first_good_enough, has_stopped_improving
 from ..core.running import with_progress
-from ..inputs import Array, as_count, as_number
+from ..inputs import Array, Names, as_count, as_number
 from ..spaces.growing import first_mesh, split_worst
 from ..spaces.mesh import Mesh
 from .htv import HTVProblem, SurfaceFit, surface_samples
@@ -28,6 +28,10 @@ MAX_VERTICES = 5000
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class AdaptiveFit(SurfaceFit):
     history: Array  # for each round so far: the number of vertices, and the rms error on the held-out samples
+
+    @classmethod
+    def of(cls, fit: SurfaceFit, history: Array, names: Names) -> Self:
+        return cls(solution=replace(fit.solution, names=names), mesh=fit.mesh, samples=fit.samples, history=history)
 
     @property
     def complexity(self) -> str:
@@ -44,6 +48,7 @@ def grow_mesh(
     **options: Unpack[SolveOptions],
 ) -> Iterator[AdaptiveFit]:
     """Yield the fit on each mesh, with a fifth of the samples held out; last, the best mesh with all the samples."""
+    names = Names.of(weights, points=points, values=values)
     weights, points, y = surface_samples(points, values, weights)
     limit = as_count("max_vertices", max_vertices, 25)
     fixed = HTVProblem(points, y, weights=weights)  # on the mesh of fit_htv
@@ -71,7 +76,7 @@ def grow_mesh(
         meshes.append(mesh)
         objectives.append(fit.objective / weights.mean())
         history = np.vstack([history, [len(mesh), validation_error]])
-        yield AdaptiveFit(**vars(fit), history=history)
+        yield AdaptiveFit.of(fit, history, names)
         if has_stopped_improving(history[:, 1]) and not falls_short(history[:, 1], attainable(), size):
             break
         finer = split_worst(mesh, points[~held_out], errors[~held_out])
@@ -81,7 +86,7 @@ def grow_mesh(
 
     smallest = meshes[first_good_enough(history[:, 1], np.array(objectives), size)]
     final = HTVProblem(points, y, mesh=smallest, weights=weights).solve(lam, **options)
-    yield AdaptiveFit(**vars(final), history=history)
+    yield AdaptiveFit.of(final, history, names)
 
 
 def fit_adaptive_htv(

@@ -20,7 +20,7 @@ from scipy.interpolate import BSpline
 from ..core import Fit, Lam, Problem, Solution, SolveOptions, counted
 from ..core.options import TO_PREDICT
 from ..core.ranges import spline_range
-from ..inputs import Array, as_count, as_floats, as_pair, as_points, as_weights, check_choice
+from ..inputs import Array, Names, as_count, as_floats, as_pair, as_points, as_weights, check_choice
 from ..solvers import L1, Blocks, ClosedKnots, Norm, Penalty
 from ..spaces.periodic import PeriodicGrid, ends_where_it_began, periodic_sum
 
@@ -65,6 +65,7 @@ class CurveProblem(Problem["CurveFit"]):
     ) -> None:
         check_choice("norm", norm, (1, 2))
         self.norm = norm
+        names = Names.of(weights, points=points)
         self.points, weights = _open_contour(points, weights)
         M = len(self.points)
         cells = as_count("cells", min(M, MAX_CELLS) if cells is None else cells, 2, MAX_CELLS)
@@ -87,7 +88,9 @@ class CurveProblem(Problem["CurveFit"]):
             free = np.vstack([np.zeros((cells, 1)), second.null_space])  # one free offset serves both parts
             penalty = Blocks.of((size, cells), (size, cells))
         methods = {"exact": ClosedKnots(self.grids, shared=norm == 2)}
-        super().__init__(y=self.points, weights=weights, H=H, L=L, free=free, penalty=penalty, methods=methods)
+        super().__init__(
+            y=self.points, weights=weights, H=H, L=L, free=free, penalty=penalty, names=names, methods=methods
+        )
 
     def wrap(self, solution: Solution) -> "CurveFit":
         coefficients = np.split(solution.coefficients.copy(), len(self.grids))

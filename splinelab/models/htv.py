@@ -20,7 +20,7 @@ from scipy.spatial import KDTree
 from ..core import Fit, Problem, Solution, SolveOptions, counted
 from ..core.options import TO_PREDICT_HEIGHTS, Plan
 from ..core.ranges import surface_range
-from ..inputs import Array, as_points, as_vector, as_weights, check_lengths, weighted_samples
+from ..inputs import Array, Names, as_points, as_vector, as_weights, check_lengths, weighted_samples
 from ..solvers import ADMM, L1, InteriorPoint, PrimalDual, Simplex, Tilted
 from ..spaces.cutting import crop_to_hull
 from ..spaces.default_mesh import default_mesh
@@ -44,6 +44,7 @@ class HTVProblem(Problem["SurfaceFit"]):
     def __init__(
         self, points: ArrayLike, values: ArrayLike, *, mesh: Mesh | None = None, weights: ArrayLike | None = None
     ) -> None:
+        names = Names.of(weights, points=points, values=values)
         weights, self.points, y = surface_samples(points, values, weights)
         self.mesh = mesh = default_mesh(self.points, y, weights) if mesh is None else _checked_mesh(mesh, self.points)
         H = mesh.H(self.points)
@@ -60,6 +61,7 @@ class HTVProblem(Problem["SurfaceFit"]):
             free=mesh.null_space,
             penalty=L1(),
             sites=self.points,
+            names=names,
             jump_size=mesh.fold_size,
             sweep=mesh.sweep,
             methods={
@@ -132,7 +134,7 @@ class SurfaceFit(Fit):
 
     def __call__(self, points: ArrayLike) -> Array:
         """Outside the mesh, f leaves the nearest point of the rim with the slope of the least-squares plane."""
-        sites = as_points("points", points)
+        sites = as_points("points", self.names.in_order("points", points))
         H, beyond = self.mesh.nearest(sites.reshape(-1, 2))
         return (H @ self.coefficients + beyond @ self.slope).reshape(sites.shape[:-1])
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Fit, Problem, Solution, counted
-from ..inputs import Array, as_weights, check_lengths
+from ..inputs import Array, Names, as_weights, check_lengths
 from ..inputs.positions import Features
 from ..solvers import KernelNorm, Leading, Solver, SquaredNorm
 from ..solvers.algebra.dense import row_space
@@ -27,6 +27,7 @@ from ..spaces.kernels import Kernel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from pandas import Series
 
 F = TypeVar("F", bound=Fit)
 
@@ -43,12 +44,14 @@ class KernelProblem(Problem[F]):
         width: ArrayLike | None,
         intercept: bool,
         weights: ArrayLike | None,
+        names: Names,
         loss: Loss,
         methods: Mapping[str, Solver],
     ) -> None:
         check_lengths(X=features.X, y=y)
         weights = as_weights(weights, len(y))
         self.features = features
+        self.names = names
         self.intercept = intercept
         self._state(Kernel.for_samples(features.X, weights, kernel, width, intercept), y, weights, loss, methods)
 
@@ -74,6 +77,7 @@ class KernelProblem(Problem[F]):
             penalty=penalty,
             loss=loss,
             sites=X,
+            names=self.names,
             methods=methods,
         )
 
@@ -133,6 +137,11 @@ class KernelFit(Fit):
         if self.function.coef is None:
             raise AttributeError("only the linear kernel has coef; see dual_coef")
         return self.function.coef
+
+    @property
+    def named_coef(self) -> "Series":
+        """`coef`, under the names of X's columns."""
+        return self.names.series(self.coef)
 
     @property
     def samples(self) -> tuple[Array, Array]:

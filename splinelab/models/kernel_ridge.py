@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..core import Solution, SolveOptions
 from ..core.options import TO_PREDICT
 from ..core.ranges import kernel_ridge_range
-from ..inputs import as_vector
+from ..inputs import Names, as_vector
 from ..inputs.positions import Features
 from ..solvers import Ridge
 from ..solvers.losses import Squared
@@ -46,6 +46,7 @@ class KernelRidgeProblem(KernelProblem[KernelFit]):
             width=width,
             intercept=intercept,
             weights=weights,
+            names=Names.of(weights, X=X, y=y),
             loss=Squared(),
             methods={"exact": Ridge()},
         )

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from ..core import Solution, SolveOptions, counted
 from ..core.ranges import logistic_range
-from ..inputs import Array
+from ..inputs import Array, Names
 from ..inputs.positions import Features
 from ..solvers import Newton
 from ..solvers.losses import Logistic
@@ -32,6 +32,7 @@ class LogisticProblem(ClassifierProblem["LogisticFit"]):
             width=None,
             intercept=intercept,
             weights=weights,
+            names=Names.of(weights, X=X, y=y),
             loss=Logistic(),
             methods={"newton": Newton()},
         )

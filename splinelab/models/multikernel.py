@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..core import Fit, Problem, Solution, SolveOptions, counted
 from ..core.ranges import spline_range
-from ..inputs import Array, as_count, as_number, as_vector, as_weights, check_lengths, weighted_samples
+from ..inputs import Array, Names, as_count, as_number, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
 from ..solvers import L1, ActiveSet, Leading
 from ..spaces.affine import Affine
@@ -36,6 +36,7 @@ class MultikernelProblem(Problem["MultikernelFit"]):
         intercept: bool = True,
         weights: ArrayLike | None = None,
     ) -> None:
+        names = Names.of(weights, x=x, y=y)
         weights, x, y = weighted_samples(weights, x=x, y=y)
         self.axis = Axis(x)
         self.x = as_vector("x", self.axis.offsets(x))
@@ -60,6 +61,7 @@ class MultikernelProblem(Problem["MultikernelFit"]):
             free=self.space.null_space,
             penalty=L1(),
             sites=self.x,
+            names=names,
             methods={"exact": ActiveSet()},
         )
 

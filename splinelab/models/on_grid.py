@@ -36,6 +36,7 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
         self.formulate(self.rows)
         self.y = self.sampling.y
         self.weights = weights
+        self.names = self.sampling.names
 
     def sites(self) -> Array:
         return self.sampling.sites

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from ..core import Solution, SolveOptions, counted
 from ..core.options import TO_PREDICT
 from ..core.ranges import svm_range
-from ..inputs import Array
+from ..inputs import Array, Names
 from ..inputs.positions import Features
 from ..solvers import Multipliers
 from ..solvers.losses import Hinge
@@ -45,6 +45,7 @@ class SVMProblem(ClassifierProblem["SVMFit"]):
             width=width,
             intercept=intercept,
             weights=weights,
+            names=Names.of(weights, X=X, y=y),
             loss=Hinge(),
             methods={"primal": Multipliers(), "dual": Multipliers()},  # one method solves both problems at once
         )

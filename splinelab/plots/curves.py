@@ -67,11 +67,10 @@ def plot_samples(ax: Axes, x: Array, y: Array) -> None:
 
 
 def frame_samples(ax: Axes, x: Array, y: Array, dots: bool = True) -> Axes:
-    """Fix the axes around the samples, as a lab must."""
-    ax.plot(x[:1], y[:1], alpha=0)  # tells matplotlib whether x holds dates
+    """Fix the axes around the samples, as a lab must. x holds coordinates, as Axis.drawn gives them."""
     if dots:
         plot_samples(ax, x, y)
-    ax.set(xlim=(x.min(), x.max()) if x.min() < x.max() else None, ylim=padded(y, 0.25), xlabel="x", ylabel="y")
+    ax.set(xlim=(x.min(), x.max()) if x.min() < x.max() else None, ylim=padded(y, 0.25))
     return ax
 
 

@@ -58,8 +58,11 @@ class HexLattice(Mesh):
         self.spacing = as_number("spacing", spacing, positive=True)
         self.center = as_points("center", center).reshape(2)
         self.basis = self.spacing * directions(as_floats("angle", angle).item())
-        if (self.shape[0] + 1) * (self.shape[1] + 1) > MAX_VERTICES:
-            raise ValueError(f"size {size} is too large for memory: the limit is {MAX_VERTICES:,} vertices")
+        vertices = (self.shape[0] + 1) * (self.shape[1] + 1)
+        if vertices > MAX_VERTICES:
+            raise ValueError(
+                f"size {size} is too large for memory: {vertices:,} vertices; the limit is {MAX_VERTICES:,}"
+            )
 
     @classmethod
     def covering(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..inputs import Array, as_count, as_vector, as_weights, check_lengths, weighted_samples
+from ..inputs import Array, Names, as_count, as_vector, as_weights, check_lengths, weighted_samples
 from ..inputs.positions import Axis
 from .bsplines import MAX_CELLS, ON_NODE, BSplineGrid
 from .grid import Grid
@@ -74,6 +74,7 @@ class Sampling:
     def __init__(
         self, x: Where, y: ArrayLike, cells: int | None, domain: ArrayLike | None, weights: ArrayLike | None
     ) -> None:
+        self.names = Names.of(weights, x=x, y=y)
         if isinstance(x, FourierSamples | Measurements):
             self.y = as_vector("y", y)
             check_lengths(x=x, y=self.y)
