@@ -169,7 +169,7 @@ def test_a_model_of_ones_own():
     with pytest.raises(ValueError, match="different indexes"):
         sl.Problem(y=PRICE.sort_values(), H=HOMES)
     ax = sl.Problem(y=V, H=np.eye(24), sites=ZONED.rename("when")).solve(1).plot()
-    assert labels(ax) == ["when (America/New_York)", "y"]
+    assert labels(ax) == ["when", "y"]
     assert np.allclose(ax.lines[0].get_xdata(), matplotlib.dates.date2num(ZONED), rtol=0, atol=1e-9)
 
 
@@ -241,20 +241,24 @@ def test_every_spelling_of_a_time_counts_in_days(fit, kind):
             result(other)
 
 
+def zone(times):
+    return str(getattr(times, "tz", None))
+
+
 @pytest.mark.parametrize("times", [ZONED, NAIVE, ELAPSED], ids=["zoned", "naive", "durations"])
 def test_results_are_written_as_the_samples_were(times):
     for fit in sl.fit_tv2, sl.fit_gtv:
         result = fit(pd.Series(times), V, 1e-9)
         knot = pd.Index(result.knots)[np.argmax(result.jumps)]
-        assert abs(knot - times[12]) < pd.Timedelta("1s") and getattr(knot, "tz", None) == getattr(times, "tz", None)
+        assert abs(knot - times[12]) < pd.Timedelta("1s") and zone(knot) == zone(times)
         assert result(result.knots).min() == pytest.approx(0, abs=1e-6)
     centres = pd.Index(ON_A_LINE["multikernel"](times, V).centres)
-    assert getattr(centres, "tz", None) == getattr(times, "tz", None) and times[0] <= centres.min() <= times[-1]
+    assert zone(centres) == zone(times) and times[0] <= centres.min() <= times[-1]
 
 
 def test_plots_show_local_time_and_a_unit():
     ax = sl.fit_tv2(NAIVE.tz_localize("Asia/Kolkata"), V, 1e-6).plot()
-    assert labels(ax)[0] == "x (Asia/Kolkata)"
+    assert labels(ax)[0] == "x" and ax.xaxis.get_offset_text().get_text().endswith("IST")
     ticks = {tick.get_text(): tick.get_position()[0] for tick in ax.get_xticklabels()}
     assert ticks["12:00"] == pytest.approx(ax.lines[-1].get_xdata()[0], abs=1e-5)
     ax = sl.fit_tv2(pd.to_timedelta(HOURS + 100, "s"), V, 1e-12).plot()
@@ -345,7 +349,7 @@ def first_frame_only(monkeypatch):
 @pytest.mark.parametrize("name", LINE_LABS)
 def test_labs_on_a_line(name):
     y = pd.Series(V, name=PRICE.name)
-    ax = lab_axes(name, pd.Series(ZONED, name="when"), y)["when (America/New_York)", y.name]
+    ax = lab_axes(name, pd.Series(ZONED, name="when"), y)["when", y.name]
     assert np.allclose(ax.get_xlim(), matplotlib.dates.date2num(ZONED[[0, -1]]), rtol=0, atol=0.1)
     ax = lab_axes(name, ELAPSED, y, xlabel="t", ylabel="$ per $")["t", "$ per $"]
     for line in ax.lines:
@@ -367,10 +371,37 @@ def test_the_other_labs():
     assert (f"observed {PRICE.name}", f"fitted {PRICE.name}") in lab_axes("ridge_lasso", dated, PRICE)
     assert ("weight of area", "w") in lab_axes("gradient_descent", HOMES, PRICE, ylabel="w")
     assert ("area", "£") in lab_axes("explore", sl.TV2Problem(HOMES["area"], PRICE), ylabel="£")
-    assert ("built (UTC)", "area") in lab_axes("classifier", dated[["built", "area"]], DEAR)
+    assert ("built", "area") in lab_axes("classifier", dated[["built", "area"]], DEAR)
+
+
+@pytest.mark.usefixtures("first_frame_only")
+@pytest.mark.parametrize("name", ["htv", "adaptive", "classifier", "deep_spline"])
+def test_a_labs_fit_matches_columns_by_name(name):
+    lab = getattr(labs, name)(*PLANE_LABS[name])
+    assert np.array_equal(lab.fit(HOMES[["rooms", "area"]]), lab.fit(HOMES.to_numpy()))
+    lab.close()
 
 
 # Habits
+
+WAVES = sl.FourierSamples(np.arange(3000))
+RAMP = np.arange(3000)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (partial(sl.fit_gtv, WAVES, RAMP, 1, cells=20_000), "3,000 .* 20,000 cells.* 40,000,000"),
+        (partial(sl.fit_hybrid, WAVES, RAMP, (1, 1), cells=7000), "3,000 .* 7,000 cells.* 20,000,000"),
+        (partial(sl.fit_sparse_smooth, WAVES, RAMP, (1, 1), cells=7000), "3,000 .* 7,000 cells.* 20,000,000"),
+        (partial(sl.fit_multikernel, RAMP, RAMP, 1, cells=6999, widths=9), "3,000 .* 7,000 kernels.* 20,000,000"),
+        (partial(sl.fit_kernel_ridge, range(5001), range(5001), 1), "5,001 samples.* 5,000"),
+        (partial(sl.HexLattice, 3999), "16,000,000 vertices.* 12,000,000"),
+    ],
+)
+def test_size_refusals_quote_the_callers_counts(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
 
 
 def check_habits(result, query):

@@ -18,13 +18,15 @@ def as_text(name: object) -> str:
 
 def label_ruler(ruler: Ruler, name: str, axis: Axis | None = None) -> None:
     """`ruler` is ax.xaxis or ax.yaxis. With an `axis`, it shows the positions that axis.drawn gives."""
-    note = axis and (axis.unit or axis.zone)
-    ruler.set_label_text(as_text(f"{name} ({note})" if note else name))
+    ruler.set_label_text(as_text(f"{name} ({axis.unit})" if axis and axis.unit else name))
     if axis and axis.dated:
         ruler.axis_date(axis.zone)
         locator = AutoDateLocator(axis.zone, minticks=3, maxticks=7)  # few enough for a narrow panel
         ruler.set_major_locator(locator)
-        ruler.set_major_formatter(ConciseDateFormatter(locator, axis.zone))
+        formatter = ConciseDateFormatter(locator, axis.zone)
+        if axis.zone:  # its name goes in the corner, under the date
+            formatter.offset_formats = [each and each + "\n%Z" for each in formatter.offset_formats]
+        ruler.set_major_formatter(formatter)
 
 
 def input_name(names: Names) -> str:
