@@ -63,7 +63,7 @@ class GTVProblem(GridProblem[GridFit, Grid]):
             penalty=L1(),
             atoms=grid,  # it knows the Green's functions, which undo L
             jump_size=grid.typical_jump,  # to set ADMM's ρ by
-            methods={"exact": exact, "admm": ADMM() if isinstance(grid, BSplineGrid) else UnevenADMM()},
+            methods={"exact": exact, "admm": ADMM() if isinstance(grid, BSplineGrid) else UnevenADMM(exact=exact)},
             sparsifiers={True: exact, "simplex": Simplex()},  # what follows ADMM, for each value of `sparsify`
         )
 

@@ -168,7 +168,12 @@ class KnotSearch:
         That never raises the objective. To save time, knots more than `reach` pieces apart move independently.
         """
         while True:
-            spline = self.best_spline(pieces, signs)
+            with np.errstate(over="ignore", invalid="ignore"):
+                spline = self.best_spline(pieces, signs)
+            overflowed = ~np.isfinite(spline.jumps)  # in a long run of knots that the samples cannot tell apart
+            if overflowed.any():
+                signs = np.where(overflowed, 0, signs)
+                continue
             wrong = spline.jumps * signs < 0
             if not wrong.any():
                 return spline

@@ -55,7 +55,11 @@ def spline_solver(space: Splines, places: Places, measurements: int | None = Non
 
 def largest_dictionary(places: Places) -> int:
     """The most entries for which the dense solver is worth trying."""
-    return MAX_DICTIONARY if np.ptp(np.diff(places.ticks)) == 0 else UNEVEN_DICTIONARY
+    return MAX_DICTIONARY if _is_uniform(places) else UNEVEN_DICTIONARY
+
+
+def _is_uniform(places: Places) -> bool:
+    return bool(np.ptp(np.diff(places.ticks)) == 0)
 
 
 def rough_spline_solver(space: Splines, places: Places, measurements: int | None = None) -> Solver:
@@ -141,6 +145,8 @@ class Knots(Solver):
 
     def _guess(self, objective: Objective, search: KnotSearch) -> Array | None:
         """Nearly the best jumps, if knots crowd so much that this saves time."""
+        if self.rough and self.space.orders[0] == 1 and not _is_uniform(self.places):
+            return None  # steps call for cells so narrow that the guess takes three times its usual steps
         samples = len(objective.y)
         if search.prices[-1, 0] >= objective.remember("crowding price", lambda: crowding_price(search, samples)):
             return None
