@@ -8,6 +8,7 @@ PACKAGE = Path(__file__).parents[1] / "splinelab"
 MAY_IMPORT = {
     "inputs": set(),
     "spaces": {"inputs"},
+    "operators": {"inputs"},
     "solvers": {"inputs", "devices"},
     "plots": {"inputs", "spaces"},
     "core": {"inputs", "solvers", "plots"},
