@@ -176,7 +176,7 @@ def test_automatic_lam_is_nearly_the_best(clean, sigma, device):
 
 
 def test_the_lab_takes_a_picture(device):
-    lab = labs.image(Image.fromarray(BYTES).convert("RGBA"), device=device).wait()
+    lab = labs.image(Image.fromarray(BYTES).convert("RGBA"), 0.05, device=device).wait()
     expected = sl.fit_image(BYTES[:, 1:25], 0.05, device="cpu")
     assert np.allclose(lab.fit.image[..., 0], expected.image, atol=1e-4) and lab.status.endswith(device)
     assert lab.set(task="upscale ×4").wait().fit.image.shape == (20, 24, 4)

@@ -29,10 +29,7 @@ def as_picture(image: Picture, mask: "Picture | None" = None, name: str = "image
 
     The type alone sets the scale: uint16 is divided by 65535, other integers by 255, and floats keep their units.
     """
-    array = _as_array(name, image)
-    if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
-        raise ValueError(f"{name} must have shape (H, W), or (H, W, C) with at most 4 channels, got {array.shape}")
-    check_pixels(name, *array.shape[:2])
+    array = as_stored(name, image)
     known = np.ones(array.shape[:2], bool) if mask is None else _as_mask(mask)
     if known.shape != array.shape[:2]:
         raise ValueError(f"mask must have the upright image's shape {array.shape[:2]}, got {known.shape}")
@@ -50,6 +47,15 @@ def as_picture(image: Picture, mask: "Picture | None" = None, name: str = "image
             )
         values /= white
     return values, known
+
+
+def as_stored(name: str, image: Picture) -> Array:
+    """The pixels in their own type, with only their shape checked. This may be the caller's own array."""
+    array = _as_array(name, image)
+    if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
+        raise ValueError(f"{name} must have shape (H, W), or (H, W, C) with at most 4 channels, got {array.shape}")
+    check_pixels(name, *array.shape[:2])
+    return array
 
 
 def _as_array(name: str, image: Picture) -> Array:

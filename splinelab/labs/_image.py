@@ -1,88 +1,116 @@
-"""The lab of chapter 07: restore a picture."""
+"""The lab of chapter 07: restore a crop of a picture, and then the whole of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
 from .. import datasets
 from ..inputs import Array
-from ..inputs.pictures import Picture, as_picture, colours_and_alpha, for_display, visible
-from ..models import ImageFit, ImageProblem
-from ..spaces.canvas import filled_in
+from ..inputs.pictures import Picture, colours_and_alpha, visible
+from ..models import ImageFit, ImageProblem, fit_image
 from ..spaces.pixels import pixel_centres
-from ._controls import choice, log_slider, slider
-from ._engine import Lab
+from ._controls import choice, log_slider, rounded, slider
+from ._engine import Lab, _closed
+from ._photo import Overview, Photo
 from ._screen import Screen
 from ._status import describe
 
 if TYPE_CHECKING:
     import torch
 
-TASKS = "denoise", "upscale ×4", "inpaint"
+DENOISE, UPSCALE, INPAINT = TASKS = "denoise", "upscale ×4", "inpaint"
+FACTOR = 4
+KEPT = 0.3  # of the pixels, for inpainting
 CPU_SIDE, GPU_SIDE = 128, 512
+EYE = 126, 156  # the top and left of the portrait's first crop
+PORTRAIT_NOISE, PORTRAIT_LAM = 0.1, 0.05
+CLOSE_UP, CLOSE_UP_SAMPLES = 24, 144  # pixels across the last panel, and the points at which it samples the function
 
 
-def _without_hidden_colours(picture: Array) -> Array:
-    """They give way to the nearest visible colour, so that shrinking the picture cannot mix them in."""
-    colours, alpha = colours_and_alpha(picture)
-    if not visible(alpha).any():
-        raise ValueError("picture is wholly transparent in the middle, which the lab shows. Crop it to another part")
-    return np.dstack([filled_in(colours, visible(alpha)), alpha]).reshape(picture.shape)
+class ImageLab(Lab[ImageFit]):
+    on_whole_picture: Callable[..., ImageFit]
 
+    def apply(self) -> ImageFit:
+        """Do to the whole picture what the lab does to its crop. Save it with lab.apply().to_pil().save("name.png")."""
+        return self.on_whole_picture(**self.values)
 
-def _with_noisy_colours(picture: Array, sigma: float) -> Array:
-    colours, alpha = colours_and_alpha(picture)
-    return np.dstack([datasets.with_noise(colours, sigma), alpha]).reshape(picture.shape)
+    def close(self) -> None:
+        super().close()
+        self.on_whole_picture = _closed
 
 
 def image(
     picture: "Picture | None" = None,
-    lam: float = 0.05,
+    lam: float | None = None,
     *,
     device: "str | torch.device | None" = None,
     blocking: bool = False,
-) -> Lab[ImageFit]:
-    """Spoil a picture, then restore it with fit_image. It takes the central 128 × 128 pixels, or 512 × 512 on a GPU.
+) -> ImageLab:
+    """Restore a crop of 128 × 128 pixels (512 × 512 on a GPU) with fit_image. `lab.apply()` then restores all of them.
 
-    The noise slider starts at 0 for your own picture, so that you can remove the noise that it already has.
-    Floats that are not from 0 to 1 are spread over that range first.
+    The course's portrait is spoilt first, so that the result can be scored. Your own picture is not: the noise slider
+    starts at 0, λ starts at the automatic choice for the crop, and it is enlarged without being shrunk. It gets a PSNR
+    only if you add noise. Floats that are not from 0 to 1 are spread over that range.
     """
     from ..devices import pick_device
 
     device = pick_device(device)
+    own = picture is not None
+    photo = Photo(datasets.portrait() if picture is None else picture)
+    if min(photo.shape) < FACTOR:
+        raise ValueError(f"picture must be at least {FACTOR} × {FACTOR} pixels, got shape {photo.shape}")
     side = CPU_SIDE if device.type == "cpu" else GPU_SIDE
-    whole = datasets.portrait() if picture is None else for_display(as_picture(picture, name="picture")[0])
-    if min(whole.shape[:2]) < 4:
-        raise ValueError(f"picture must be at least 4 × 4 pixels, got shape {whole.shape}")
-    height, width = (min(side, length // 4 * 4) for length in whole.shape[:2])
-    top = (whole.shape[0] - height) // 2
-    left = (whole.shape[1] - width) // 2
-    if picture is None and side == CPU_SIDE:
-        top, left = 126, 156  # around one eye
-    truth = _without_hidden_colours(whole[top : top + height, left : left + width])
-    seen = visible(colours_and_alpha(truth)[1])
+    height, width = (min(side, length // FACTOR * FACTOR) for length in photo.shape)
+    room = {"top": photo.shape[0] - height, "left": photo.shape[1] - width}
+    first_top, first_left = EYE if not own and side == CPU_SIDE else (room["top"] // 2, room["left"] // 2)
+    if lam is None and own:
+        first_crop = photo.crop(first_top, first_left, height, width)
+        lam = rounded(ImageProblem(first_crop, device=device).choose_lam())
+
     controls = {
-        "lam": log_slider("λ", 1e-3, 0.28, lam, width=310),
-        "noise": slider("noise σ", 0, 0.2, 0.1 if picture is None else 0, 0.01, width=230),
-        "task": choice("task", TASKS, TASKS[0], width=140),
+        "lam": log_slider("λ", 1e-3, 0.28, PORTRAIT_LAM if lam is None else lam, width=310),
+        "noise": slider("noise σ", 0, 0.2, 0 if own else PORTRAIT_NOISE, 0.01, width=230),
+        "task": choice("task", TASKS, DENOISE, width=140),
         "penalty": choice("penalty", ("htv", "hessian", "tv"), "htv", width=140),
     }
-    screen = Screen(1, 1, 1, mode="L" if truth.ndim == 2 else "RGB")
-    views = [screen.picture(ax) for ax in screen.axes]
-    for ax, title in zip(screen.axes, ("input", "restored", "the 24 × 24 pixels at its centre")):
-        ax.set(title=title, box_aspect=height / width if ax is not screen.axes[2] else 1, xticks=[], yticks=[])
-    close_up = (pixel_centres((144, 144), 24, 24) - 12) / (width, height) + 0.5
+    for name, first in ("left", first_left), ("top", first_top):
+        if room[name]:
+            controls[name] = slider(f"crop's {name}", 0, room[name], first, width=410)
+
+    screen = Screen(1, 1, 1, 1, mode="L" if photo.is_grey else "RGB")
+    overview = Overview(screen, screen.axes[0], photo)
+    given, restored, magnified = (screen.picture(ax) for ax in screen.axes[1:])
+    for ax, title in zip(screen.axes[1:], ("the crop", "restored", f"its central {CLOSE_UP} × {CLOSE_UP}")):
+        ax.set(title=title, box_aspect=1 if ax is screen.axes[-1] else height / width, xticks=[], yticks=[])
+    close_up = (pixel_centres((CLOSE_UP_SAMPLES,) * 2, CLOSE_UP, CLOSE_UP) - CLOSE_UP / 2) / (width, height) + 0.5
+    truth: Array | None = None
+
+    def task_on(pixels: Array, noise: float, task: str, penalty: str) -> dict[str, Any]:
+        """The arguments of fit_image, for the crop and the whole picture alike."""
+        if task == UPSCALE and not own:
+            pixels = datasets.shrunk(pixels, FACTOR)
+        return {
+            "image": _with_noisy_colours(pixels, noise) if noise else pixels,
+            "upscale": FACTOR if task == UPSCALE else 1,
+            "mask": np.random.default_rng(1).random(pixels.shape[:2]) < KEPT if task == INPAINT else None,
+            "penalty": penalty,
+            "device": device,
+        }
 
     @lru_cache(maxsize=1)
-    def spoilt(noise: float, task: str, penalty: str) -> ImageProblem:
-        small = datasets.shrunk(truth, 4) if task == TASKS[1] else truth
-        known = np.random.default_rng(1).random(small.shape[:2]) < 0.3 if task == TASKS[2] else None
-        noisy = _with_noisy_colours(small, noise)
-        problem = ImageProblem(noisy, upscale=height / len(small), mask=known, penalty=penalty, device=device)
-        views[0].show(problem.picture)
+    def cropped(noise: float, task: str, penalty: str, top: int = 0, left: int = 0) -> ImageProblem:
+        nonlocal truth
+        enlarged = own and task == UPSCALE  # then the middle of the crop fills the panel
+        rows, columns = (height // FACTOR, width // FACTOR) if enlarged else (height, width)
+        window = top + (height - rows) // 2, left + (width - columns) // 2, rows, columns
+        crop = photo.crop(*window)
+        problem = ImageProblem(**task_on(crop, noise, task, penalty))
+        truth = crop if not own or (noise and not enlarged) else None
+        overview.mark(*window)
+        given.show(problem.picture)
         return problem
 
     @lru_cache(maxsize=1)
@@ -90,15 +118,36 @@ def image(
         points = close_up.clip(0, 1) * problem.size
         return points, problem.space.H(points)
 
-    def steps(previous: ImageFit | None, lam: float, noise: float, task: str, penalty: str) -> Iterator[ImageFit]:
-        problem = spoilt(noise, task, penalty)
+    def steps(previous: ImageFit | None, lam: float, **settings: Any) -> Iterator[ImageFit]:
+        problem = cropped(**settings)
         return problem.steps(lam, previous if previous and previous.problem is problem else None)
 
     def draw(fit: ImageFit) -> str:
-        views[1].show(fit.image)
+        restored.show(fit.image)
         points, sample = magnifier(fit.problem)
-        views[2].show(fit.problem.with_alpha(sample @ fit.coefficients, points, (144, 144)))
-        error = np.mean(colours_and_alpha(fit.image - truth)[0] ** 2, where=seen[..., None])
-        return f"{describe(fit)} · {-10 * np.log10(error + 1e-12):.2f} dB from the original"
+        magnified.show(fit.problem.with_alpha(sample @ fit.coefficients, points, (CLOSE_UP_SAMPLES,) * 2))
+        return describe(fit) + _score(fit.image, truth)
 
-    return Lab("image", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
+    def on_whole_picture(lam: float, noise: float, task: str, penalty: str, **place: int) -> ImageFit:
+        pixels = photo.crop(0, 0, *photo.shape) if noise else photo.pixels  # floats are 8 times as large
+        return fit_image(lam=lam, **task_on(pixels, noise, task, penalty))
+
+    lab = ImageLab("image", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
+    lab.on_whole_picture = on_whole_picture
+    return lab
+
+
+def _with_noisy_colours(picture: Array, sigma: float) -> Array:
+    colours, alpha = colours_and_alpha(picture)
+    return np.dstack([datasets.with_noise(colours, sigma), alpha]).reshape(picture.shape)
+
+
+def _score(restored: Array, truth: Array | None) -> str:
+    """The PSNR of the colours that show, if there is a clean picture to compare with."""
+    if truth is None:
+        return ""
+    seen = visible(colours_and_alpha(truth)[1])
+    if not seen.any():
+        return ""
+    error = np.mean(colours_and_alpha(restored - truth)[0] ** 2, where=seen[..., None])
+    return f" · {-10 * np.log10(error + 1e-12):.2f} dB from the original"

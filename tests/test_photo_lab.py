@@ -1,0 +1,96 @@
+"""labs.image on a photo of one's own."""
+
+import io
+import tracemalloc
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import splinelab as sl
+from splinelab import datasets, labs
+
+
+def as_bytes(picture):
+    return (255 * picture.clip(0, 1)).astype(np.uint8)
+
+
+CLEAN = datasets.portrait(colour=True)[130:270, 150:310]
+PHOTO = as_bytes(datasets.with_noise(CLEAN, 0.04))
+GREY = PHOTO[..., 1]
+
+
+def test_the_crop_moves_and_the_thumbnail_shows_where():
+    lab = labs.image(np.full((400, 600), 128, np.uint8), 0.05, device="cpu")
+    frames = []
+    for top, left in (0, 0), (272, 472):
+        panel = np.asarray(Image.open(io.BytesIO(lab.set(top=top, left=left).wait().png)), int)[:, :225]
+        rows, columns = (np.flatnonzero((panel == 128).sum(axis=axis) > 60) for axis in (1, 0))
+        marks = panel[rows[0] : rows[-1], columns[0] : columns[-1]] != 128
+        frames.append(np.argwhere(marks).mean(axis=0) / marks.shape)
+    assert (frames[0] < 0.4).all() and (frames[1] > 0.6).all()
+
+    lab = labs.image(GREY, device="cpu").set(top=9, left=30).wait()
+    assert np.array_equal(lab.fit.problem.picture, GREY[9:137, 30:158] / 255)
+    with pytest.raises(ValueError, match="left must be a whole number from 0 to 32"):
+        lab.set(left=33)
+    assert "top" not in labs.image(GREY[:64], device="cpu").controls
+
+
+def test_apply_restores_the_whole_photo_as_the_lab_did_its_crop(tmp_path):
+    mine = PHOTO.copy()
+    lab = labs.image(mine, device="cpu").set(lam=0.03, penalty="tv", top=0, left=0).wait()
+    mine[:] = 0
+    whole = lab.apply()
+    assert np.allclose(whole.image, sl.fit_image(PHOTO, 0.03, penalty="tv", device="cpu").image)
+    assert np.allclose(whole.image[:120, :120], lab.fit.image[:120, :120], atol=0.01)
+    whole.to_pil().save(tmp_path / "restored.jpg")
+    assert Image.open(tmp_path / "restored.jpg").size == (160, 140)
+    lab.close()
+    with pytest.raises(RuntimeError, match="closed"):
+        lab.apply()
+
+
+def test_ones_own_photo_is_enlarged_without_being_shrunk():
+    lab = labs.image(GREY[:32, :48], 0.02, device="cpu").set(task="upscale ×4").wait()
+    assert np.array_equal(lab.fit.problem.picture, GREY[12:20, 18:30] / 255)
+    assert lab.apply().image.shape == (128, 192)
+
+
+def test_lam_starts_where_it_helps():
+    lab = labs.image(GREY, device="cpu").set(top=0, left=0).wait()
+    lam = lab.values["lam"]
+    scores = [sl.psnr(lab.set(lam=lam * step).wait().fit.image, CLEAN[:128, :128, 1]) for step in (1 / 3, 1, 3)]
+    assert np.argmax(scores) == 1
+
+
+def test_a_psnr_needs_a_clean_original():
+    lab = labs.image(GREY[:32, :32], device="cpu")
+    assert not any("dB" in lab.set(task=task).wait().status for task in lab.controls["task"].options)
+    lab.set(task="denoise", noise=0.1).wait()
+    assert f"{sl.psnr(lab.fit.image, GREY[:32, :32]):.2f} dB" in lab.status
+    assert "dB" in labs.image(device="cpu").wait().status
+
+
+def test_a_large_photo_never_becomes_floats():
+    labs.image(PHOTO, 0.02, device="cpu").close()  # so that imports are not counted
+    large = np.tile(PHOTO, (14, 13, 1))
+    tracemalloc.start()
+    lab = labs.image(large, 0.02, device="cpu").wait()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert lab.state == "settled" and peak < 4 * large.size
+
+
+def test_a_sideways_jpeg_is_turned_upright():
+    exif = Image.Exif()
+    exif[0x0112] = 6  # the camera was turned by a quarter
+    Image.fromarray(GREY).save(file := io.BytesIO(), "jpeg", exif=exif)
+    assert labs.image(Image.open(file), 0.02, device="cpu").apply().image.shape == (160, 140)
+
+
+@pytest.mark.parametrize("shape", [(4, 4), (5, 3000), (3000, 5, 1), (130, 130, 2)])
+def test_odd_shapes(shape):
+    lab = labs.image(np.zeros(shape, np.uint16), device="cpu").set(noise=0.1)
+    for task in lab.controls["task"].options:
+        assert lab.set(task=task, lam=0.05).wait().state == "settled" and "nan" not in lab.status
