@@ -89,6 +89,7 @@ def clusters(rng):
 
 
 SERIES = {
+    "a straight line": series(uniform(100), lambda x: 2 * x, 0.2),
     "a V, 60 samples": series(uniform(60), vee, 0.05),
     "a wave, 30 samples": series(uniform(30), wave, 0.2),
     "a wave, 300 samples": series(uniform(300), wave, 0.2),
@@ -134,6 +135,7 @@ def linear(samples, features, active, sigma, correlation=0.0, units=1.0, far_row
 
 
 TABLES = {
+    "a small table": linear(20, 4, 3, 0.5),
     "a tall table": linear(300, 20, 5, 1),
     "a wide table": linear(80, 300, 5, 0.5),
     "correlated columns": linear(150, 40, 10, 2, correlation=2),

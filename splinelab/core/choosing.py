@@ -2,7 +2,7 @@
 
 The least error is itself noisy, and the λ that has it is often far too small. So give each λ the evidence
 
-    (the least error / its error)^(n/6),
+    (the least error / its error)^((n + 20)/6),
 
 which is the Gaussian likelihood of the n held-out samples, tempered. Among the λ with fair evidence, average log λ
 with the weights evidence × λ^0.4. The powers were set by simulation; benchmarks/defaults.py tests them on new draws.
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SAMPLES_PER_POWER = 6
+EXTRA_SAMPLES = 20  # without them, no error on a dozen samples would be large enough to rule out a constant
 FAIR_EVIDENCE = 0.05
 SIMPLICITY_POWER = 0.4
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
@@ -79,7 +80,7 @@ class Validation:
     def merits(self) -> Array:
         """The weights in the average above. The largest is 1, and a λ without fair evidence has 0."""
         errors = self.robust_errors + (ROUNDING * self.robust_errors.max() or 1.0)
-        evidence = (errors.min() / errors) ** (self.samples / SAMPLES_PER_POWER)
+        evidence = (errors.min() / errors) ** ((self.samples + EXTRA_SAMPLES) / SAMPLES_PER_POWER)
         preference = np.exp(SIMPLICITY_POWER * (self._simplicity - self._simplicity.max()))
         weights = np.where(evidence >= FAIR_EVIDENCE, evidence * preference, 0)
         return weights / weights.max()

@@ -58,7 +58,7 @@ def lasso_range(objective: Objective, flat_lam: float) -> tuple[float, float]:
     return 1e-4 * spread * flat_lam, flat_lam
 
 
-def spline_range(flat_lam: float, pieces: int, order: float) -> tuple[float, float]:
+def spline_range(flat_lam: float, pieces: float, order: float) -> tuple[float, float]:
     """A wiggle that is `pieces` times shorter than the domain pays for a λ that is pieces**order times smaller."""
     return flat_lam / float(pieces) ** order / BEYOND_THE_FINEST, flat_lam
 

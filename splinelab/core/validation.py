@@ -19,6 +19,7 @@ from ..solvers.unpenalised import Undetermined
 from .choosing import Validation, without_wild_residuals
 from .fit import Lam, Solution
 from .folds import deal_folds, given_folds, originals, without
+from .neighbours import noise_variance
 from .running import QUIET_SECONDS
 
 ENOUGH = 1000  # held-out samples: once that many have been judged, further folds add time but little else
@@ -28,7 +29,6 @@ STRIDE = 3  # steps at a time, until it is known where to look
 CLEAR_RISE = 1.25  # a season that is not yet fitted can lift the error by 15% before it falls
 CHANCE = 5  # over √samples: how far two estimates of one variance can differ, at three standard deviations
 WORTH_A_LOOK = 0.2  # of the largest merit. The neighbours of a lesser λ would hardly move the choice
-MEDIAN_SQUARE = 0.455  # of a Gaussian of variance 1
 
 Place = tuple[int, ...]  # for each λ, its number of steps down from the top of its range
 
@@ -122,7 +122,7 @@ class _Search:
         self.units = fold_numbers if are_given and len(folds) > 1 else original
         self.are_squares = isinstance(problem.loss, Squared)
         is_series = self.are_squares and problem.sites().shape[1] == 1 and problem.y.ndim == 1
-        self.noise = _noise(problem.sites()[:, 0], problem.y, problem.weights) if is_series else 0.0
+        self.noise = noise_variance(problem.sites()[:, 0], problem.y, problem.weights) if is_series else 0.0
         self.losses: dict[Place, Array] = {}
         self.standard_errors: dict[Place, float] = {}
         self.starts: dict[Place, list[Iterate]] = {}
@@ -196,21 +196,6 @@ class _Search:
             robust_errors=without_wild_residuals(losses, self.weights, self.firsts) if self.are_squares else errors,
             samples=len(self.firsts),
         )
-
-
-def _noise(x: Array, y: Array, weights: Array) -> float:
-    """An error that no λ can beat: the variance of the noise, from the line through each sample's two neighbours.
-
-    It takes the median, so that steps and spikes count as signal. That errs on the low side, which only costs time.
-    """
-    order = np.argsort(x)
-    order = order[weights[order] > 0]
-    x, y = x[order], y[order]
-    spans = x[2:] - x[:-2]
-    share = np.divide(x[1:-1] - x[:-2], spans, out=np.full(len(spans), 0.5), where=spans > 0)
-    residuals = y[1:-1] - (1 - share) * y[:-2] - share * y[2:]
-    squares = residuals**2 / (1 + share**2 + (1 - share) ** 2)
-    return float(np.median(squares) / MEDIAN_SQUARE) if len(squares) else 0.0
 
 
 def _squeezed(lams: Array) -> Array:

@@ -111,7 +111,8 @@ class GridlessProblem(Problem["BrokenLineFit"]):
     @property
     def lam_range(self) -> tuple[float, float]:
         (flat_lam,) = self.flat_lams
-        return spline_range(flat_lam, pieces=min(self.space.size, self.finest), order=2)
+        pieces = min(self.space.size, self.finest) * self.space.crowding
+        return spline_range(flat_lam, pieces, order=2)
 
     def wrap(self, solution: Solution) -> "BrokenLineFit":
         joined = Corners(self.space.nodes, solution.coefficients, np.concatenate([[0], self.bends(solution), [0]]))

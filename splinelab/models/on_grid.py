@@ -9,9 +9,12 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core import Problem, Solution
+from ..core import Problem, Solution, cross_validate
+from ..core.fit import Lam
+from ..core.neighbours import error_of_joined_dots
 from ..core.problem import F
 from ..inputs import Array, as_weights
+from ..solvers.active_set import check_dictionary
 from ..spaces.grid import Grid
 from ..spaces.places import Places
 from ..spaces.sampling import Rows, Sampling, Space
@@ -19,6 +22,8 @@ from .spline_fit import Spline
 
 K = TypeVar("K", bound=Spline)
 S = TypeVar("S", bound=Space)
+
+FAR_WORSE = 4  # times the held-out error of joining the dots
 
 
 class GridProblem(Problem[F], ABC, Generic[F, S]):
@@ -32,6 +37,8 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
         """State H, L and the penalty to Problem.__init__."""
 
     def pose(self, weights: Array) -> None:
+        if self.sampling.measurements:
+            check_dictionary(self.sampling.measurements, self.space.cells, parts=len(self.space.orders))
         self.rows = self.sampling.rows(self.space, weights)
         self.formulate(self.rows)
         self.y = self.sampling.y
@@ -67,6 +74,17 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
             floor = self.scaling.lam_unit * self.sampling.interpolating_price(grid, order - 1)
         low, high = lams
         return (floor, high) if low < floor < high else lams
+
+    def choose_lam(self, seed: int = 0) -> Lam:
+        """Over many decades of x, a λ that suits the dense samples lets a curved spline swing wildly at the rest."""
+        validation = cross_validate(self, seed)
+        x, order = self.sampling.points, max(self.space.orders)
+        if x is None or order <= 2 or self.sampling.cells is not None or not self.sampling.is_very_uneven:
+            return validation.best
+        if validation.errors.min() > FAR_WORSE * error_of_joined_dots(x, self.y, self.weights):
+            cause = f"x is too uneven for order {order}: no one λ suits both its dense and its sparse samples"
+            raise ValueError(f"{cause}. Pass np.log(x), or use order 2")
+        return validation.best
 
     def losses(self, solution: Solution) -> Array:
         """With a node at a held-out sample, many splines tie. The fairest to judge is the one that joins the dots."""

@@ -8,6 +8,7 @@ from scipy.interpolate import BSpline
 
 from ..inputs import Array
 from .band import band_matrix
+from .nodes import SHORTEST_FEATURE, local_gaps
 
 RESOLUTION = 1e-13  # of the span. Samples that are closer than this differ only by rounding, and share a node
 
@@ -23,6 +24,11 @@ class BrokenLines:
         self.size = len(self.nodes)
         self.spacing = np.diff(self.nodes)
         self.span = float(self.nodes[-1] - self.nodes[0])
+
+    @property
+    def crowding(self) -> float:
+        """How many times closer the nodes lie where they are densest, than on average."""
+        return float(self.spacing.mean() / local_gaps(self.nodes, SHORTEST_FEATURE).min())
 
     def H(self, x: Array) -> sparse.csr_array:
         """Hz holds the line's values at x. For the samples themselves, each row picks out one node."""

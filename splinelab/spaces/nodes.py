@@ -17,6 +17,7 @@ from ..inputs import Array
 FEWEST_CELLS = 256
 FEW_FOR_A_SUM = 2048  # gaps. With more, corners gain too little from nodes at the samples, beside those of the steps
 NEIGHBOURS = 8  # gaps, whose mean says how far apart the samples are around a place
+SHORTEST_FEATURE = 32  # samples, whose mean gap is not small by chance
 ROUNDING = 1e-12  # of the domain. Samples that are closer than this differ only by rounding
 # Two samples that are far closer than their neighbours share a node, since L divides by the width of a cell.
 CLOSE = 1e-3

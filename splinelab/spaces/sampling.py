@@ -14,7 +14,7 @@ from ..inputs.positions import Axis
 from .bsplines import MAX_CELLS, ON_NODE, BSplineGrid
 from .grid import Grid
 from .measurements import FourierSamples, Measurements, as_interval
-from .nodes import CLOSE, FEWEST_CELLS, default_nodes, distinct, local_gaps
+from .nodes import CLOSE, FEWEST_CELLS, SHORTEST_FEATURE, default_nodes, distinct, local_gaps
 from .places import Places
 from .pooling import Pooled, pool
 
@@ -24,7 +24,7 @@ Where = ArrayLike | FourierSamples | Measurements
 MOST_CURVED = 400_000  # cells × order, unless there are only steps. Choosing λ on more would take over 1 GB
 MOST_DENSE = 10_000_000  # cells × measurements, if those are not point samples. Their dictionary is dense
 FINEST_DENSE = 4096  # cells, where refining stops if y does not hold point samples
-SHORTEST_FEATURE = 32  # samples, whose mean gap is not small by chance
+VERY_UNEVEN = 1000  # the mean gap, over that where the samples are densest
 INTERPOLATING = 1e-6  # if a wiggle between neighbouring samples costs this little, it is fitted to five digits
 # Pooling saves more time than it takes from this many samples on, plus CROWDED for each row that it leaves.
 WORTH_POOLING = 3000
@@ -164,6 +164,10 @@ class Sampling:
         It matters where voids make up most of the domain, so that `pieces` is far more than the samples can fill.
         """
         return 0.0 if isinstance(grid, BSplineGrid) or self.points is None else INTERPOLATING * self._finest_gap**power
+
+    @property
+    def is_very_uneven(self) -> bool:
+        return self.domain[1] - self.domain[0] > VERY_UNEVEN * len(self.y) * self._finest_gap
 
     @cached_property
     def ascending(self) -> Array:

@@ -13,7 +13,7 @@ from math import factorial
 import numpy as np
 
 from ...inputs import Array
-from ..active_set import MAX_DICTIONARY, ActiveSet, check_dictionary
+from ..active_set import MAX_DICTIONARY, ActiveSet
 from ..base import Chain, Solver
 from ..iterate import Iterate
 from ..objective import Objective
@@ -42,7 +42,6 @@ def spline_solver(space: Splines, places: Places, measurements: int | None = Non
     parts = len(space.orders)
     atoms = parts * space.cells
     if measurements is not None:
-        check_dictionary(measurements, space.cells, parts)
         return DenseKnots(space, places)
     samples = len(places.node)
     knots = Knots(space, places)

@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 
 from ...inputs import Array
-from ..active_set import FREE_PRICE, ActiveSet, check_dictionary
+from ..active_set import FREE_PRICE, ActiveSet
 from ..base import Chain, Solver
 from ..interior.central_path import FOLD
 from ..interior.interior_point import InteriorPoint, central_path
@@ -38,7 +38,6 @@ def sparse_smooth_solver(grid: Splines, places: Places, *, at_points: bool, rows
     """`grid` is that of the sparse part, and the function is read at those `places`. H has that many `rows`."""
     if at_points and rows * 2 * grid.cells > largest_dictionary(places):
         return InteriorKnots(grid, places, most_knots)
-    check_dictionary(rows, grid.cells, parts=2)
     takes_tiny_lam = len(places.node) > WELL_SAMPLED * grid.cells
     banded = InteriorKnots(grid, places, most_knots, takes_tiny_lam, needs_vertex=rows * grid.cells <= QUICK_DICTIONARY)
     return Chain(banded, SmoothEliminated(places)) if at_points else SmoothEliminated(places)
