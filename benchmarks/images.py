@@ -16,7 +16,7 @@ from scipy import sparse
 
 import splinelab as sl
 from splinelab import datasets, labs
-from splinelab.solvers.on_device import DeviceMatrix
+from splinelab.solvers.maps import StoredMatrix
 from splinelab.spaces.pixels import pixel_centres
 
 DEVICE = "cuda" if "cuda" in sys.argv else "cpu"
@@ -45,13 +45,13 @@ def thesis_recipe(picture, lam, seconds):
     mesh = sl.HexLattice(820, boundary="zero")
     H = mesh.H(pixel_centres(picture.shape, 512, 512) - 256)
     K = sparse.vstack([H, mesh.L], "csr")
-    y, M, device = torch.tensor(picture.ravel(), dtype=torch.float32, device=DEVICE), picture.size, torch.device(DEVICE)
-    A, At, tau = DeviceMatrix(K, device), DeviceMatrix(K.T.tocsr(), device), 1 / (36 + H.sum(axis=0).max())
+    y, M = torch.tensor(picture.ravel(), dtype=torch.float32, device=DEVICE), picture.size
+    A, tau = StoredMatrix(K), 1 / (36 + H.sum(axis=0).max())
 
     def run(count):
         z, (u, w, Kz) = y.new_zeros(K.shape[1]), y.new_zeros(3, K.shape[0])
         for done in range(1, count + 1):
-            z = At.add_product(z, Kz - u + w, -tau)
+            A.T.adding(z, Kz - u + w, -tau)()
             Kz = A @ z
             v = Kz + w
             u = torch.cat([(v[:M] + 2 * y) / 3, v[M:] - v[M:].clamp(-lam, lam)])

@@ -25,10 +25,10 @@ def optimum(H, y, L, lam):
     return cost(H, y, L, lam, minimiser(H, y, L, lam))
 
 
-def conic_minimiser(H, y, operators, groups, shared=False):
+def conic_minimiser(H, y, operators, groups, shared=False, box=(None, None)):
     """Of ‖Hc − y‖² + Σ‖(Gc)_g‖ over the operators G and groups g; Gc lists all first components, then all second…
 
-    With `shared`, each group pays only the largest of its operators' norms.
+    With `shared`, each group pays only the largest of its operators' norms. `box` has limits on every entry of c.
     """
     n, bounds = H.shape[1], groups * (1 if shared else len(operators))
     rows, cones = [], []
@@ -39,8 +39,14 @@ def conic_minimiser(H, y, operators, groups, shared=False):
         rows.append(-stacked[np.arange(groups * (parts + 1)).reshape(-1, groups).T.ravel()])
         cones += [clarabel.SecondOrderConeT(parts + 1)] * groups
     P = sparse.triu(sparse.block_diag([2 * H.T @ H, sparse.csc_array((bounds, bounds))]), format="csc")
-    A = sparse.vstack(rows, "csc")
-    return _solve(P, np.concatenate([-2 * H.T @ y, np.ones(bounds)]), A, np.zeros(A.shape[0]), cones)[:n]
+    b = [np.zeros(each.shape[0]) for each in rows]
+    for sign, end in zip((-1, 1), box):
+        if end is not None:
+            rows.append(sign * sparse.eye_array(n, n + bounds))
+            b.append(np.full(n, sign * end))
+            cones.append(clarabel.NonnegativeConeT(n))
+    q = np.concatenate([-2 * H.T @ y, np.ones(bounds)])
+    return _solve(P, q, sparse.vstack(rows, "csc"), np.concatenate(b), cones)[:n]
 
 
 def _solve(P, q, A, b, cones):

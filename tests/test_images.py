@@ -72,15 +72,16 @@ def test_schatten_prox_against_direct_minimisation(penalty, p):
 def test_finite_differences_on_paper():
     grid = PixelGrid((5, 6), 6, 5)
     x, y = grid.vertices.T
-    hessians = as_matrices(grid.hessian() @ (x**2 + 3 * x * y - 2 * y**2)).reshape(5, 6, 2, 2)
-    assert np.allclose(hessians[:3, :4], [[2, 3], [3, -4]]) and not (grid.hessian() @ np.ones(30)).any()
-    assert GroupL1(2).value(PixelGrid((10, 12), 6, 5).gradient() @ np.tile(np.arange(12) > 4, 10)) == 5
+    hessian = grid.hessian().tocsr()
+    hessians = as_matrices(hessian @ (x**2 + 3 * x * y - 2 * y**2)).reshape(5, 6, 2, 2)
+    assert np.allclose(hessians[:3, :4], [[2, 3], [3, -4]]) and np.allclose(hessian @ np.ones(30), 0)
+    assert GroupL1(2).value(PixelGrid((10, 12), 6, 5).gradient().tocsr() @ np.tile(np.arange(12) > 4, 10)) == 5
 
 
 @pytest.mark.parametrize(("penalty", "p"), [("tv", 1), ("hessian", 1), ("hessian", 2), ("hessian", np.inf)])
 def test_baselines_against_a_conic_solver(penalty, p, device):
     fit = sl.fit_image(EYE[:8, :9], 0.05, penalty=penalty, p=p, device=device)
-    L, y = fit.problem.objective.L, EYE[:8, :9].ravel()
+    L, y = fit.problem.L.tocsr(), EYE[:8, :9].ravel()
     T, S = L[:72], L[72:]
     if penalty == "tv" or p == 2:
         groups = [(L, 1)]

@@ -53,8 +53,8 @@ def as_free(free: ArrayLike, L: Matrix) -> Array:
     if columns.ndim not in (1, 2) or len(columns) != L.shape[1]:
         raise ValueError(f"free must have shape ({L.shape[1]}, any), one function per column, got {columns.shape}")
     columns = columns if columns.ndim == 2 else columns[:, None]
-    largest = 1.0 if isinstance(L, Leading) else np.abs(as_sparse(L).data).max(initial=0)
-    if np.abs(L @ columns).max(initial=0) > NULL * largest * np.abs(columns).max(initial=0):
+    cost = np.abs(L @ columns).max(initial=0)
+    if cost and cost > NULL * np.abs(as_sparse(L).data).max() * np.abs(columns).max():
         raise ValueError("free must hold only functions that L maps to 0")
     return columns
 

@@ -95,6 +95,11 @@ def image_range(deviation: float) -> tuple[float, float]:
     return 5e-3 * deviation, 2 * deviation
 
 
+def reconstruction_range(unit: float) -> tuple[float, float]:
+    """`unit` is the picture's deviation times the operator's squared gain. A blur needs a much smaller λ than noise."""
+    return 1e-5 * unit, 2 * unit
+
+
 def logistic_range(sizes: Array) -> tuple[float, float]:
     """`sizes` holds each feature's weighted sum of squares. A feature starts to count when λ falls below its own."""
     sizes = sizes[sizes > 0] if sizes.any() else np.ones(1)

@@ -5,12 +5,14 @@ from .curve import CurveFit, CurveProblem, fit_curve
 from .gridless import BrokenLineFit, LipschitzProblem, TV2Problem, fit_lipschitz, fit_tv2
 from .gtv import GridFit, GTVProblem, fit_gtv
 from .htv import HTVProblem, SurfaceFit, fit_htv
-from .image import ImageFit, ImageProblem, fit_image
+from .image import ImageProblem, fit_image
 from .kernel_machine import KernelFit
 from .kernel_ridge import KernelRidgeProblem, fit_kernel_ridge
 from .linear import LassoProblem, LinearFit, RidgeProblem, fit_lasso, fit_ridge
 from .logistic import LogisticFit, LogisticProblem, fit_logistic
 from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel
+from .picture import ImageFit
+from .reconstruction import ReconstructionProblem
 from .sparse_smooth import SparseSmoothProblem, fit_sparse_smooth
 from .spline_fit import Spline, SplineFit
 from .svm import SVMFit, SVMProblem, fit_svm
@@ -36,6 +38,7 @@ __all__ = [
     "LogisticProblem",
     "MultikernelFit",
     "MultikernelProblem",
+    "ReconstructionProblem",
     "RidgeProblem",
     "SVMFit",
     "SVMProblem",

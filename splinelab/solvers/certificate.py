@@ -100,7 +100,7 @@ def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Arra
     p = objective.penalty.force(iterate.dual)
     e = objective.Ht @ q - objective.Lt @ p
     if iterate.distance is not None:
-        return inner(e, iterate.c) + norm(e) * iterate.distance
+        return inner(e, iterate.c) + norm(_unopposed(objective, e, iterate.c)) * iterate.distance
     along_ours = 0.0
     if iterate.balanced:
         # The solver got p by solving Lᵀp = Hᵀq, which for a spline means summing Hᵀq N times. Lᵀ undoes that by
@@ -109,6 +109,14 @@ def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Arra
         along_ours = abs(inner(q, fitted) - inner(p, u))
         e = soft_threshold(e, SUMMED * np.abs(p).max(initial=0) * _sizes(objective, "Lt", e))
     return along_ours + _at_worst(objective, e, iterate.c)
+
+
+def _unopposed(objective: Objective, e: Array, c: Array) -> Array:
+    """e, but for the entries that push c against a bound: the optimal c lies no further that way."""
+    if objective.bounds is None:
+        return e
+    low, high = objective.bounds
+    return e * ~((c <= low) & (e < 0) | (c >= high) & (e > 0))
 
 
 def _at_worst(objective: Objective, e: Array, c: Array) -> float:

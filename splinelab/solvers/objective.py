@@ -63,6 +63,7 @@ class Objective:
         self.weight_unit = 1.0  # the caller's weights are this many times ours; ρ and step sizes are in their units
         self.free = np.empty((self.H.shape[1], 0)) if free is None else free
         self.atoms = self.L if isinstance(self.L, Leading) else atoms
+        self.bounds: tuple[Array, Array] | None = None  # on each column of c. Only the primal-dual method keeps them
         self._jump_size = jump_size
         self._sweep = sweep
         self._memo: dict[Hashable, object] = {}

@@ -59,7 +59,9 @@ class Leading:
 def as_sparse(matrix: Matrix) -> sparse.csr_array:
     if isinstance(matrix, Leading):
         return sparse.eye_array(*matrix.shape, format="csr")
-    return matrix if isinstance(matrix, sparse.csr_array) else sparse.csr_array(matrix)
+    if isinstance(matrix, sparse.csr_array):
+        return matrix
+    return sparse.csr_array(matrix.tocsr() if hasattr(matrix, "tocsr") else matrix)
 
 
 def as_dense(matrix: Matrix) -> Array:

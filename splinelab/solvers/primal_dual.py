@@ -1,11 +1,11 @@
 """Linearised ADMM in its primal-dual form, in torch: no factorisation, only products with H and L.
 
-    c⁺ = c − τ·(Hᵀq + Lᵀp)
-    q⁺ = (q + weights·(H(2c⁺ − c) − y)) / (3/2)
+    c⁺ = clip(c − τ·(Hᵀq + Lᵀp), bounds)
+    q⁺ = (q + β·weights·(H(2c⁺ − c) − y)) / (1 + β/2)
     p⁺ = project(p + σ·L(2c⁺ − c), λ)
 
 Here c is what chapter 7 calls z. Each step overshoots: x ← x + 1.9·(x⁺ − x), for all three.
-It converges if diag(1/τ) is at least HᵀWH + σLᵀL, where W holds the weights. H must have no negative entries.
+It converges if diag(1/τ) is at least βHᵀWH + σLᵀL, where W holds the weights.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
+from scipy import sparse
 
 from ..inputs import Array
 from .base import Solver
@@ -49,6 +50,9 @@ class PrimalDual(Solver):
     sigma_per_lam: float | None = None  # a good σ is λ over the size that is expected of an entry of Lc
     device: "str | torch.device | None" = None
 
+    gain: float | None = None  # a number above ‖H‖². Without one, H must have no negative entries
+    least_lam: float = 1e-3  # for y of size 1. A smaller λ changes a fit to samples by less than a grey level
+
     options = ("device",)
     tolerance = 1e-3
 
@@ -57,7 +61,8 @@ class PrimalDual(Solver):
 
         pick_device(self.device)
         objective.require("the primal-dual method", Norm)
-        if objective.remember("least entry", lambda: as_sparse(objective.H).data.min(initial=0)) < -ROUNDED_ZERO:
+        is_stored = isinstance(objective.H, np.ndarray | sparse.csr_array)
+        if is_stored and not self.gain and as_sparse(objective.H).data.min(initial=0) < -ROUNDED_ZERO:
             raise ValueError("H must have no negative entries for the primal-dual method; use ADMM")
 
     def placed(self, objective: Objective) -> "DeviceObjective":
@@ -65,64 +70,93 @@ class PrimalDual(Solver):
         from .on_device import DeviceObjective
 
         device = pick_device(self.device)
-        return objective.remember(device, lambda: DeviceObjective(objective, device))
+        return objective.remember((device, self.least_lam), lambda: DeviceObjective(objective, device, self.least_lam))
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
-        from .on_device import SMALLEST_LAM, as_array
+        import torch
+
+        from .on_device import as_array
 
         there = self.placed(objective)
-        if lam < SMALLEST_LAM:
-            for state in self.run(objective, SMALLEST_LAM, start, tol):
+        if lam < self.least_lam:
+            for state in self.run(objective, self.least_lam, start, tol):
                 yield replace(state, ready=state.converged)
-        elif self.flat and (c := self.flat(objective.y, lam)) is not None:
-            none = there.single(np.zeros((objective.L.shape[0], *c.shape[1:]))).double()
+        elif self.flat and not objective.bounds and (c := self.flat(objective.y, lam)) is not None:
+            none = there.copy(np.zeros((objective.L.shape[0], *c.shape[1:])), torch.float64)
             c = as_array(none.new_tensor(c))
             yield Iterate(method="least squares", c=c, jumps=as_array(none), dual=as_array(none), distance=0, steps=0)
         else:
             yield from self._descend(objective, there, lam, start)
 
-    def _step_sizes(self, objective: Objective, lam: float) -> tuple[float, Array]:
-        """σ, and τ for each unknown. A matrix is at most the diagonal matrix of its absolute row sums."""
-        H, L = as_sparse(objective.H), as_sparse(objective.L)
+    def _step_sizes(self, objective: Objective, lam: float) -> tuple[float, float, Array]:
+        """β, σ, and τ for each unknown. A matrix is at most the diagonal matrix of its absolute row sums."""
+        H = objective.H
         unknowns_per_sample = max(H.shape[1] / np.count_nonzero(objective.weights), 1)
         sigma = lam * (self.sigma_per_lam or 2.3 * unknowns_per_sample**0.4)  # by trial, on meshes
-        coverage = objective.remember("coverage", lambda: (objective.weights * H.sum(axis=1)) @ H)
-        stiffness = self.stiffness or objective.remember("stiffness", lambda: abs(L).sum(axis=1) @ abs(L))
-        return sigma, 1 / (coverage + sigma * stiffness)
+        stiffness = self.stiffness or objective.remember("stiffness", lambda: _row_sums(as_sparse(objective.L)))
+        if self.gain:
+            beta = min(1, 2 * (lam / self.gain) ** 0.5)
+            return (
+                beta,
+                sigma,
+                np.full(H.shape[1], 1 / (beta * self.gain * objective.weights.max() + sigma * stiffness)),
+            )
+        coverage = objective.remember("coverage", lambda: H.T @ (objective.weights * (H @ np.ones(H.shape[1]))))
+        return 1.0, sigma, 1 / (coverage + sigma * stiffness)
 
     def _descend(
         self, objective: Objective, there: "DeviceObjective", lam: float, start: Iterate | None
     ) -> Iterator[Iterate]:
+        import torch
+
         from ..devices import replayable
-        from .on_device import as_array
+        from .on_device import as_array, precision
 
-        H, Ht, L, Lt = there.matrices
+        H, L = there.maps
+        dtype = precision(lam)
         project = cast(Callable[["torch.Tensor", float], "torch.Tensor"], cast(Norm, objective.penalty).project)
-        sigma, steps = self._step_sizes(objective, lam)
-        tau = there.per_row(steps)
-        y = there.single(there.y)
-        weights = there.per_row(there.weights) if np.any(objective.weights != 1) else None
+        beta, sigma, steps = self._step_sizes(objective, lam)
+        tau = there.per_row(steps, dtype)
+        y = there.copy(there.y, dtype)
+        weights = there.per_row(there.weights, dtype) if np.any(objective.weights != 1) else None
+        bounds = [there.copy(end, dtype) for end in there.bounds or ()]
 
-        c = there.single(start.c if start else self._first_guess(objective))
+        c = there.copy(start.c if start else self._first_guess(objective), dtype)
         q = y.new_zeros(y.shape)
         p = y.new_zeros(L.shape[0], *y.shape[1:])
         age = 0
         if start and isinstance(start.memory, _Memory):  # the multipliers grow with λ
-            q = start.memory.q.to(there.device) * (lam / start.memory.lam)
-            p = there.single(start.dual) * (lam / start.memory.lam)
+            q = there.copy(start.memory.q, dtype) * (lam / start.memory.lam)
+            p = there.copy(start.dual, dtype) * (lam / start.memory.lam)
             age = start.memory.age
 
-        def iterate() -> None:
-            move = Lt.add_product(Ht @ q, p).mul_(tau)  # τ·(Hᵀq + Lᵀp), so that c⁺ = c − move
-            ahead = c.add(move, alpha=-2)  # 2c⁺ − c
-            pulled = H.add_product(q - y, ahead) if weights is None else q + weights * (H @ ahead - y)
-            q_plus = pulled.div_(1.5)
-            p_plus = project(L.add_product(p, ahead, sigma), lam)  # of p + σ·L·ahead
-            q.lerp_(q_plus, RELAXATION)  # in place, q ← q + 1.9·(q⁺ − q)
-            p.lerp_(p_plus, RELAXATION)
-            c.sub_(move, alpha=RELAXATION)
+        force, c_plus, ahead, residual, shifted = (torch.empty_like(each) for each in (c, c, c, q, p))
+        add_Htq, add_Ltp = H.T.adding(force, q), L.T.adding(force, p)
+        add_H_ahead, add_L_ahead = H.adding(residual, ahead, 2), L.adding(shifted, ahead, sigma)
 
-        step = replayable(iterate, there.device)
+        add_L_c = L.adding(shifted, c, sigma)
+
+        def iterate() -> None:
+            force.zero_()
+            add_Htq()
+            add_Ltp()
+            torch.addcmul(c, tau, force, value=-1, out=c_plus)
+            if bounds:
+                c_plus.clamp_(*bounds)
+            torch.lerp(c, c_plus, 2, out=ahead)
+            c.lerp_(c_plus, RELAXATION)  # in place, c ← c + 1.9·(c⁺ − c)
+
+            torch.mul(y, -2, out=residual)
+            add_H_ahead()
+            if weights is not None:
+                residual.mul_(weights)
+            q.lerp_(residual, RELAXATION * beta / (2 + beta))
+
+            shifted.copy_(p)
+            add_L_ahead()
+            p.lerp_(project(shifted, lam), RELAXATION)
+
+        step = replayable(iterate, there.device) if H.recordable else iterate
         speedometer = _Speedometer(c)
         count = 0
         while True:
@@ -131,10 +165,12 @@ class PrimalDual(Solver):
                 step()
             count += length
             age = max(age, count)
-            shifted = L.add_product(p, c, sigma)
+            inside = _within(c_plus, there.bounds) if there.bounds else c.double()
+            shifted.copy_(p)
+            add_L_c()
             yield Iterate(
                 method="primal-dual",
-                c=as_array(c.double()),
+                c=as_array(inside.clone()),
                 jumps=as_array((shifted - project(shifted, lam)).div_(sigma)),  # the prox, with its exact zeros
                 dual=as_array(project(p.double(), lam)),
                 # How far c would go if it kept its recent speed for a few times as long as it has run.
@@ -148,6 +184,16 @@ class PrimalDual(Solver):
             return np.zeros((objective.H.shape[1], *objective.y.shape[1:]))
         guess = self.guess
         return objective.remember("first guess", lambda: guess(objective.y, objective.weights))
+
+
+def _within(c: "torch.Tensor", bounds: tuple[Array, Array]) -> "torch.Tensor":
+    """c in double precision. What lay on a bound that was rounded to c's precision now lies on the bound itself."""
+    low, high = cast(tuple["torch.Tensor", "torch.Tensor"], bounds)
+    return c.double().where(c > low.to(c), low).where(c < high.to(c), high)
+
+
+def _row_sums(L: sparse.csr_array) -> Array:
+    return abs(L).sum(axis=1) @ abs(L)
 
 
 class _Speedometer:

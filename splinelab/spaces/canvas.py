@@ -1,7 +1,10 @@
 """The functions that can stand for a picture: surfaces on a hexagonal lattice, or on a grid of pixels."""
 
+import math
+from functools import cached_property
+
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, sparse
 
 from ..inputs import Array
 from .patch import HexPatch
@@ -13,7 +16,7 @@ BLUR = 7  # pixels: enough to keep the noise along an edge out of what lies behi
 
 
 class Canvas:
-    """H samples the function at the centres of the known pixels. L lists its folds, gradients or Hessians.
+    """A space under a picture. `stencil` is L, which lists its folds, gradients or Hessians.
 
     `stiffness` is a bound on ‖L‖². `sigma_per_lam` is 1 over the size of an entry of Lc in a photograph, by trial.
     """
@@ -25,19 +28,32 @@ class Canvas:
         self.kind = kind
         self.fineness = min(upscale, FINEST)
         height, width = known.shape
+        self.size = width, height
         if kind == "htv":
             self.space = HexPatch(width, height, 1 / self.fineness)
-            self.L = self.space.L
+            self.stencil = self.space.stencil
+            self.step = self.space.spacing  # between two columns of unknowns
             self.stiffness = self.space.stiffness
             self.sigma_per_lam = 2.3 * self.fineness**0.2
         else:
             self.space = PixelGrid((round(height * self.fineness), round(width * self.fineness)), width, height)
-            self.L = self.space.gradient() if kind == "tv" else self.space.hessian()
+            self.stencil = self.space.gradient() if kind == "tv" else self.space.hessian()
+            self.step = self.space.pixel[0]
             self.stiffness = 8 * self.space.pixel.max() ** 2 if kind == "tv" else 64
             self.sigma_per_lam = 8 * self.fineness**0.5 if kind == "tv" else 1.5
-        self.centres = pixel_centres((height, width), width, height)[known.ravel()]
-        self.H = self.space.H(self.centres)
-        self.constants = np.ones((self.H.shape[1], 1))
+        self.constants = np.ones((len(self.space), 1))
+
+    @cached_property
+    def centres(self) -> Array:
+        """Of the known pixels."""
+        return pixel_centres(self.known.shape, *self.size)[self.known.ravel()]
+
+    def first_column(self, shape: tuple[int, int]) -> sparse.csr_array | None:
+        """H for the first pixel in each row of a picture of this shape, if the others are the same but for a shift."""
+        width, height = self.size
+        if not math.isclose(width / shape[1], self.step):
+            return None
+        return self.space.H(pixel_centres((shape[0], 1), self.step, height))
 
     def filled(self, values: Array) -> Array:
         """The picture with these values at its known pixels. The others are filled in."""
@@ -58,7 +74,7 @@ class Canvas:
         free = self.constants
         if self.kind == "htv":
             free = np.column_stack([free, self.space.vertices - self.centres.mean(axis=0)])
-        return free @ np.linalg.lstsq(self.H @ free, y, rcond=1e-9)[0]
+        return free @ np.linalg.lstsq(self.space.H(self.centres) @ free, y, rcond=1e-9)[0]
 
 
 def filled_in(picture: Array, known: Array) -> Array:

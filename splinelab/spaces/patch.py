@@ -8,8 +8,19 @@ from scipy import sparse
 from ..inputs import Array
 from .lattice import STIFFNESS, in_cell
 from .mesh import Mesh
+from .stencil import Block, Stencil, Term
 
 RISE = np.sqrt(3) / 2
+FOLD = [-1 / RISE, -1 / RISE, 1 / RISE, 1 / RISE]  # the factors of an edge's two ends, then of the corners beside it
+# The two triangles at an edge make a rhombus. For each kind: is its top row odd, and its corners as (row, column).
+RHOMBI = [
+    (0, [(1, 0), (1, 1), (0, 1), (2, 1)]),
+    (1, [(1, 0), (1, 1), (0, 0), (2, 0)]),
+    (0, [(0, 1), (1, 1), (0, 2), (1, 0)]),
+    (1, [(0, 1), (1, 1), (0, 0), (1, 2)]),
+    (0, [(0, 1), (1, 0), (0, 0), (1, 1)]),
+    (1, [(0, 0), (1, 1), (0, 1), (1, 0)]),
+]
 
 
 class HexPatch(Mesh):
@@ -22,6 +33,7 @@ class HexPatch(Mesh):
         self.spacing = spacing
         self.columns = int(np.ceil(width / spacing + 0.5)) + 1
         self.rows = max(int(np.ceil(height / spacing / RISE)), 2) + 1
+        self.grid = self.rows, self.columns
         self.corner = (np.array([width, height]) - spacing * np.array([self.columns - 0.5, RISE * (self.rows - 1)])) / 2
 
     def __len__(self) -> int:
@@ -53,29 +65,23 @@ class HexPatch(Mesh):
         return np.where(inside, row * per_strip + along, -1), weights
 
     @cached_property
-    def _period(self) -> tuple[Mesh, Array]:
-        """The pattern repeats every two rows: a mesh of the first four, and its edges that start in the first two."""
-        sample = HexPatch((self.columns - 2) * self.spacing, 2.5 * RISE * self.spacing, self.spacing)
-        mesh = Mesh(sample.vertices, sample.triangles)
-        columns = mesh.L.indices.reshape(-1, 4)
-        starting = np.flatnonzero(columns[:, 0] < 2 * self.columns)
-        return mesh, starting[np.argsort(columns[starting, 3])]
+    def stencil(self) -> Stencil:
+        """L, with a block for each of the RHOMBI."""
+        return Stencil(self.grid, [self._folds(parity, corners) for parity, corners in RHOMBI])
 
-    def _repeated(self, vertex_numbers: Array) -> Array:
-        """Copy a row for each edge of the period down the patch, as far as its four vertices exist."""
-        mesh, edges = self._period
-        shifts = np.arange(0, len(self), 2 * self.columns, dtype=np.int32)[:, None]
-        exists = shifts + mesh.L.indices.reshape(-1, 4)[edges, 3] < len(self)
-        return (shifts[..., None] + vertex_numbers[edges].astype(np.int32))[exists]
+    def _folds(self, parity: int, corners: list[tuple[int, int]]) -> Block:
+        """One kind of rhombus, in every other row, wherever all four of its corners exist."""
+        down, right = map(max, zip(*corners))
+        shape = len(range(parity, self.rows - down, 2)), self.columns - right
+        windows = [np.s_[parity + i : self.rows - down + i : 2, j : j + shape[1]] for i, j in corners]
+        return Block(shape, [Term(weight, window) for weight, window in zip(FOLD, windows)])
 
     @cached_property
     def edges(self) -> Array:
-        return self._repeated(self._period[0].edges)
+        numbers = np.arange(len(self), dtype=np.int32).reshape(self.grid)
+        ends = [[numbers[term.source].ravel() for term in block.terms[:2]] for block in self.stencil.blocks]
+        return np.hstack(ends).T
 
     @cached_property
     def L(self) -> sparse.csr_array:
-        mesh, edges = self._period
-        columns = self._repeated(mesh.L.indices.reshape(-1, 4)).ravel()
-        entries = np.resize(mesh.L.data.reshape(-1, 4)[edges], len(columns))
-        starts = np.arange(0, len(columns) + 1, 4, dtype=np.int32)
-        return sparse.csr_array((entries, columns, starts), shape=(len(starts) - 1, len(self)))
+        return self.stencil.tocsr()

@@ -1,9 +1,14 @@
 """Functions given by their values on a grid of pixels, for the finite-difference baselines."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
 from ..inputs import Array
+from .stencil import Block, Stencil, Term
+
+DIFFERENCES = [1], [-1, 1], [1, -2, 1]  # forward, of order 0, 1 and 2
 
 
 def pixel_centres(shape: tuple[int, int], width: float, height: float) -> Array:
@@ -12,39 +17,59 @@ def pixel_centres(shape: tuple[int, int], width: float, height: float) -> Array:
     return np.stack(np.meshgrid(columns, rows), axis=-1).reshape(-1, 2)
 
 
-def _difference(count: int, order: int) -> sparse.csr_array:
-    """Forward differences. The samples are mirrored past the end: z[n] = z[n − 1] and z[n + 1] = z[n − 2]."""
-    mirrored = sparse.eye_array(count, format="csr")[np.pad(np.arange(count), (0, order), "symmetric")]
-    for _ in range(order):
-        mirrored = mirrored[1:] - mirrored[:-1]
-    return mirrored
+def _difference(count: int, order: int) -> list[tuple[float, slice, slice]]:
+    """Weights, sources and targets. The samples are mirrored past the end: z[n] = z[n − 1] and z[n + 1] = z[n − 2]."""
+    weights = DIFFERENCES[order]
+    inner = max(count - order, 0)
+    terms = [(float(weight), slice(k, k + inner), slice(inner)) for k, weight in enumerate(weights)]
+    mirrored = np.pad(np.arange(count), (0, order), "symmetric")
+    for i in range(inner, count):
+        row = np.bincount(mirrored[i : i + order + 1], weights)
+        terms += [(row[j], slice(j, j + 1), slice(i, i + 1)) for j in np.flatnonzero(row).tolist()]
+    return terms
 
 
 class PixelGrid:
     """Bilinear between the pixel centres, and constant beyond the outermost ones."""
 
     def __init__(self, shape: tuple[int, int], width: float, height: float) -> None:
-        self.shape, self.pixel = shape, np.array([width / shape[1], height / shape[0]])
-        self.vertices = pixel_centres(shape, width, height)
+        self.grid = shape
+        self.size = width, height
+        self.pixel = np.array([width / shape[1], height / shape[0]])
+
+    @cached_property
+    def vertices(self) -> Array:
+        return pixel_centres(self.grid, *self.size)
+
+    def __len__(self) -> int:
+        return self.grid[0] * self.grid[1]
 
     def H(self, points: Array) -> sparse.csr_array:
-        last = np.array(self.shape[::-1]) - 1
+        last = np.array(self.grid[::-1]) - 1
         position = np.clip(points / self.pixel - 0.5, 0, last)
         corners = np.floor(position)[:, None] + [[0, 0], [1, 0], [0, 1], [1, 1]]
         weights = (1 - np.abs(position[:, None] - corners)).prod(axis=2).ravel()
-        columns = (np.minimum(corners, last) @ [1, self.shape[1]]).astype(int).ravel()
-        H = sparse.csr_array((weights, columns, np.arange(0, len(columns) + 1, 4)), (len(points), len(self.vertices)))
+        columns = (np.minimum(corners, last) @ [1, self.grid[1]]).astype(int).ravel()
+        H = sparse.csr_array((weights, columns, np.arange(0, len(columns) + 1, 4)), (len(points), len(self)))
         H.eliminate_zeros()
         return H
 
-    def _derivative(self, in_x: int, in_y: int) -> sparse.csr_array:
-        return sparse.kron(_difference(self.shape[0], in_y), _difference(self.shape[1], in_x), format="csr")
+    def _derivative(self, in_x: int, in_y: int, factor: float) -> list[Term]:
+        return [
+            Term(factor * down * across, (rows, columns), (to_rows, to_columns))
+            for down, rows, to_rows in _difference(self.grid[0], in_y)
+            for across, columns, to_columns in _difference(self.grid[1], in_x)
+        ]
 
-    def gradient(self) -> sparse.csr_array:
+    def gradient(self) -> Stencil:
         """Both components, each times the pixel's area, so that their lengths add up to the total variation."""
-        return sparse.vstack([self.pixel[1] * self._derivative(1, 0), self.pixel[0] * self._derivative(0, 1)], "csr")
+        components = self._derivative(1, 0, self.pixel[1]), self._derivative(0, 1, self.pixel[0])
+        return Stencil(self.grid, [Block(self.grid, terms) for terms in components])
 
-    def hessian(self) -> sparse.csr_array:
+    def hessian(self) -> Stencil:
         """In the three coordinates of solvers.Schatten. The pixel's area cancels its side, squared."""
-        xx, yy, xy = self._derivative(2, 0), self._derivative(0, 2), self._derivative(1, 1)
-        return sparse.vstack([xx + yy, xx - yy, 2 * xy], "csr") / np.sqrt(2)
+        half = np.sqrt(0.5)
+        trace = self._derivative(2, 0, half) + self._derivative(0, 2, half)
+        stretch = self._derivative(2, 0, half) + self._derivative(0, 2, -half)
+        shear = self._derivative(1, 1, 2 * half)
+        return Stencil(self.grid, [Block(self.grid, terms) for terms in (trace, stretch, shear)])

@@ -1,0 +1,165 @@
+"""What the problems of image.py and reconstruction.py share: the unknown is a function f under a picture.
+
+For "htv", f is a surface on a lattice, as in htv.py. The baselines put f on a grid of pixels, and add up the lengths of
+its gradients ("tv") or the Schatten norms of its Hessians ("hessian").
+
+x runs to the right and y downwards, in input pixels. Pixel (i, j) is the sample at (j + ½, i + ½), so the picture
+covers [0, W] × [0, H] at any resolution.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import Fit, Problem, Solution, SolveOptions
+from ..core.options import Plan
+from ..inputs import Array, as_points, check_choice
+from ..inputs.measured import Bounds, as_bounds
+from ..inputs.pictures import to_pil, with_white_at_one
+from ..solvers import L1, GroupL1, Norm, PrimalDual
+from ..solvers.penalties import Schatten
+from ..spaces.canvas import Canvas
+from ..spaces.pixels import pixel_centres
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from PIL.Image import Image
+
+    from ..solvers.maps import LinearMap
+
+
+class PictureProblem(Problem["ImageFit"]):
+    """A subclass calls `lay_out`, then `state` with its measurements."""
+
+    shape: tuple[int, int]  # of the output
+    channels: tuple[int, ...]  # its last axis, if it has one
+    white = 1.0
+
+    def lay_out(self, known: Array, upscale: float, penalty: str, p: float, bounds: Bounds | None) -> None:
+        check_choice("penalty", penalty, ("htv", "hessian", "tv"))
+        check_choice("p", p, (1, 2, np.inf))
+        self.penalty = _norm(penalty, p)
+        self.bounds = as_bounds(bounds)
+        self.canvas = Canvas(known, upscale, penalty)
+        self.space = self.canvas.space
+        self.size = width, height = self.canvas.size
+        self.shape = round(height * upscale), round(width * upscale)
+
+    def state(self, y: Array, H: "LinearMap", free: Array, solver: PrimalDual, weights: Array | None = None) -> None:
+        from ..solvers.maps import StencilMap
+
+        L = StencilMap(self.canvas.stencil)
+        methods = {"primal_dual": solver}
+        super().__init__(y=y, weights=weights, H=H, L=L, free=free, penalty=self.penalty, methods=methods)
+        solver.check(self.objective)
+
+    def _weigh(self, weights: Array) -> None:
+        super()._weigh(weights)
+        if np.isfinite(self.bounds).any():
+            low, high = (np.asarray(end - self.scaling.offset[0]) / self.scale for end in self.bounds)
+            self.objective.bounds = np.asarray(low), np.asarray(high)
+
+    def plan(self, options: SolveOptions) -> Plan:
+        plan = super().plan(options)
+        if self.objective.bounds and not isinstance(plan.solver, PrimalDual):
+            raise ValueError("solver must be left out with bounds, as only the primal-dual method keeps them")
+        return plan
+
+    def wrap(self, solution: Solution) -> "ImageFit":
+        return ImageFit(solution=solution, problem=self)
+
+    @property
+    def scale(self) -> float:
+        """The standard deviation of the known pixels, or an estimate of the picture's."""
+        return self.scaling.scale
+
+    @property
+    def centres(self) -> Array:
+        return self.canvas.centres
+
+    def sites(self) -> Array:
+        raise ValueError(f"problem must have samples to hold out. {type(self).__name__}.solve() chooses λ another way")
+
+    def sampler(self, shape: tuple[int, int]) -> "LinearMap":
+        """From the coefficients to the pixels of a picture of this shape."""
+        from ..solvers.maps import RepeatedRows, StoredMatrix
+
+        first = self.canvas.first_column(shape)
+        if first is None:
+            return StoredMatrix(self.space.H(pixel_centres(shape, *self.size)))
+        return RepeatedRows(first, self.space.grid, shape[1])
+
+    @cached_property
+    def output_centres(self) -> Array:
+        return pixel_centres(self.shape, *self.size)
+
+    @cached_property
+    def to_output(self) -> "LinearMap":
+        return self.sampler(self.shape)
+
+    def with_alpha(self, colours: Array, points: Array, shape: tuple[int, ...]) -> Array:
+        """Values at some points, in the layout of the input."""
+        return colours.reshape((*shape, *self.channels))
+
+    def as_output(self, colours: Array) -> Array:
+        return colours.reshape((*self.shape, *self.channels))
+
+    def clipped(self, picture: Array) -> Array:
+        return picture.clip(*self.bounds)
+
+
+def _norm(kind: str, p: float) -> Norm:
+    if kind == "htv":
+        return L1()
+    if kind == "tv":
+        return GroupL1(2)
+    return GroupL1(3) if p == 2 else Schatten(nuclear=p == 1)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ImageFit(Fit):
+    problem: PictureProblem
+
+    @property
+    def coefficients(self) -> Array:
+        """The values at problem.space.vertices, with a column for each colour."""
+        c = self.solution.coefficients
+        return c.reshape(len(c), -1).clip(*self.problem.bounds)
+
+    def __call__(self, points: ArrayLike) -> Array:
+        """The function at points (x, y), unclipped. Outside the picture, the value at its nearest point."""
+        sites = as_points("points", points)
+        inside = np.clip(sites.reshape(-1, 2), 0, self.problem.size)
+        return self.problem.with_alpha(self.problem.space.H(inside) @ self.coefficients, inside, sites.shape[:-1])
+
+    @property
+    def unclipped(self) -> Array:
+        """The function at the centres of the output pixels."""
+        problem = self.problem
+        return problem.as_output(problem.to_output @ self.coefficients)
+
+    @cached_property
+    def image(self) -> Array:
+        """The same, clipped to the bounds. With no operator, also to [0, 1] or the input's range, if wider."""
+        return self.problem.clipped(self.unclipped)
+
+    def to_pil(self, white: float | None = None) -> "Image":
+        """With 8 bits for each channel, ready to save. If the image is not from 0 to 1, say which value is `white`."""
+        return to_pil(with_white_at_one("image", self.image, white, self.problem.white).clip(0, 1))
+
+    @property
+    def sparsity(self) -> float:
+        """The fraction of the edges that fold, or for a baseline of the differences that are not 0."""
+        return int((self.state.jumps != 0).sum()) / int(np.prod(self.state.jumps.shape))
+
+    @property
+    def complexity(self) -> str:
+        return f"{self.sparsity:.0%} of {'edges fold' if self.problem.canvas.kind == 'htv' else 'differences non-zero'}"
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ..plots import plot_image
+
+        return plot_image(self.image, ax, f"λ = {self.lam_text}")

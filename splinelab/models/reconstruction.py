@@ -1,0 +1,108 @@
+"""Deblurring, MRI and CT: an operator A has measured the pixels of a function f on the plane, which minimises
+
+    ‖A·f(pixels) − data‖² + λ·HTV(f).
+
+See picture.py for the baselines.
+"""
+
+import copy
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ..core import Solution
+from ..core.image_lam import choose_reconstruction_lam
+from ..core.ranges import reconstruction_range
+from ..inputs import Array
+from ..inputs.measured import Bounds, as_data, as_linear, image_shape, in_columns
+from ..inputs.pictures import Picture, check_pixels
+from ..solvers import PrimalDual
+from ..solvers.gauging import LEAST_LAM, gauge
+from .picture import ImageFit, PictureProblem
+
+if TYPE_CHECKING:
+    import torch
+
+
+class ReconstructionProblem(PictureProblem):
+    """`operator` acts on a picture of that `shape`, flattened row by row.
+
+    It is a dense or sparse matrix, a SciPy LinearOperator, a PyLops operator or one of splinelab.operators. `data` is
+    real or complex, with an entry for each of its rows, in any shape. A further last axis holds colours.
+    """
+
+    def __init__(
+        self,
+        data: Picture,
+        operator: Any,
+        *,
+        shape: tuple[int, int] | None = None,
+        penalty: str = "htv",
+        p: float = 1,
+        bounds: Bounds | None = None,
+        device: "str | torch.device | None" = None,
+    ) -> None:
+        from ..solvers.maps import Product, as_forward_model
+
+        self.operator = as_linear(operator)
+        shape = image_shape(self.operator, shape)
+        check_pixels("shape", *shape)
+        self.data = as_data(data)
+        y = in_columns(self.data, self.operator)
+        self.channels = y.shape[1:]
+        self.lay_out(np.ones(shape, bool), 1, penalty, p, bounds)
+        A = as_forward_model(self.operator, np.iscomplexobj(y))
+        self.is_complex = A.shape[0] > len(y)
+        if self.is_complex:
+            y = np.concatenate([y.real, y.imag])
+
+        # A and the data are divided by `unit`, and the weights make up for it. The solver's picture then has size 1.
+        found = gauge(Product(A, self.to_output), y)
+        self.unit = found.typical
+        H = Product(A, self.to_output, 1 / self.unit)
+        free = self.canvas.constants if found.sees_constants else self.canvas.constants[:, :0]
+        solver = PrimalDual(
+            guess=partial(_given, found.rough),
+            stiffness=self.canvas.stiffness,
+            sigma_per_lam=min(self.canvas.sigma_per_lam, 3),
+            gain=found.gain / self.unit**2,
+            least_lam=LEAST_LAM,
+            device=device,
+        )
+        self.state(y / self.unit, H, free, solver, weights=np.full(len(y), self.unit**2))
+
+    def wrap(self, solution: Solution) -> "ReconstructionFit":
+        return ReconstructionFit(solution=solution, problem=self)
+
+    @property
+    def lam_range(self) -> tuple[float, float]:
+        return reconstruction_range(self.scaling.lam_unit * self.H.shape[0] / self.H.shape[1])
+
+    def nudged(self, nudge: Array) -> Self:
+        """The same problem, with `nudge` added to y."""
+        other = copy.copy(self)
+        other.y = self.y + nudge
+        return other.reweighted(self.weights)
+
+    def choose_lam(self, seed: int = 0) -> float:
+        return choose_reconstruction_lam(self, self.nudged, seed)
+
+
+def _given(c: Array, y: Array, weights: Array) -> Array:
+    return c
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ReconstructionFit(ImageFit):
+    problem: ReconstructionProblem
+
+    @property
+    def fitted(self) -> Array:
+        """What the operator measures of the fit, in the shape of the data."""
+        values = self.problem.unit * self.solution.fitted
+        if self.problem.is_complex:
+            real, imaginary = np.split(values, 2)
+            values = real + 1j * imaginary
+        return values.reshape(self.problem.data.shape)

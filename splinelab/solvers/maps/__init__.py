@@ -1,0 +1,8 @@
+"""Matrices that are known by their products in torch, on any device. Importing this loads torch."""
+
+from .base import LinearMap, Product
+from .forward import as_forward_model
+from .grids import RepeatedRows, StencilMap
+from .stored import StoredMatrix
+
+__all__ = ["LinearMap", "Product", "RepeatedRows", "StencilMap", "StoredMatrix", "as_forward_model"]
