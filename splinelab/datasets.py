@@ -222,6 +222,41 @@ def mri() -> Array:
     return levels / levels.max()
 
 
+def phantom(side: int = 256) -> Array:
+    """Flat ellipses with sharp edges, from 0 to 1: a cartoon of a slice through a body."""
+    x, y = square_grid(side).T
+    picture = np.zeros(side * side)
+    for centre, (long, short), degrees, level in [
+        (0, (0.9, 0.76), 0, 0.9),
+        (0, (0.82, 0.68), 0, 0.45),
+        (-0.4 - 0.08j, (0.44, 0.24), 100, 0.1),
+        (0.42 - 0.1j, (0.4, 0.22), 75, 0.1),
+        (-0.2j, (0.2, 0.13), 60, 0.65),
+        (0.45j, (0.13, 0.11), 0, 1.0),
+        (0.45 - 0.2j, (0.05, 0.05), 0, 0.6),
+        (-0.42 + 0.1j, (0.03, 0.03), 0, 0.6),
+    ]:
+        turned = (x + 1j * y - centre) * np.exp(-1j * np.radians(degrees))
+        picture[np.hypot(turned.real / long, turned.imag / short) < 1] = level
+    return picture.reshape(side, side)
+
+
+def pyramids(side: int = 256) -> Array:
+    """Pyramids seen from above, with their height from 0 to 1 as the brightness: flat slopes that meet in creases."""
+    x, y = square_grid(side).T
+    heights = np.zeros(side * side)
+    for centre, faces, reach, degrees, height in [
+        (-0.35 - 0.35j, 4, 0.4, 20, 1.0),
+        (0.45 - 0.4j, 3, 0.22, 50, 0.8),
+        (0.3 + 0.4j, 5, 0.42, 10, 0.9),
+        (-0.5 + 0.55j, 4, 0.2, 55, 0.7),
+    ]:
+        outwards = np.exp(1j * (np.radians(degrees) + 2 * np.pi * np.arange(faces) / faces))
+        distance = np.outer(x + 1j * y - centre, outwards.conj()).real.max(axis=1)
+        heights = np.maximum(heights, height * (1 - distance / reach))
+    return heights.reshape(side, side)
+
+
 def with_noise(image: Array, sigma: float = 0.1, seed: int = 0) -> Array:
     return image + sigma * np.random.default_rng(seed).standard_normal(image.shape)
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
-TOO_LONG_TO_REPEAT = "04", "06", "07", "10", "13"  # test_chapters.py checks the order of their cells without running
+TOO_LONG_TO_REPEAT = "04", "06", "07", "10", "13", "14"  # test_chapters.py checks the order of their cells instead
 
 
 def move_every_control(notebook, lab):

@@ -25,7 +25,7 @@ OPERATORS = {
     "mask": lambda shape: Fourier(noise(shape) > -0.5),
     "angles": lambda shape: Radon(shape, ANGLES),
     "one angle": lambda shape: Radon(shape, [80]),
-    "few detectors": lambda shape: Radon(shape, 7, detectors=5),
+    "few detectors": lambda shape: Radon(shape, 7, detectors=5, pixel_size=0.3),
 }
 
 
@@ -149,7 +149,7 @@ def test_radon_keeps_mass_and_sign():
     A = Radon(x.shape, ANGLES)
     assert A(x).sum(axis=0) == pytest.approx(np.full(len(ANGLES), x.sum()))
     assert A(x).min() >= 0
-    assert Radon(x.shape, [0], detectors=34)(x)[:, 0] == pytest.approx(x.sum(axis=0))
+    assert Radon(x.shape, [0], detectors=34, pixel_size=2)(x)[:, 0] == pytest.approx(2 * x.sum(axis=0))
 
 
 def test_scikit_image_inverts_our_sinogram():

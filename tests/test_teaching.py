@@ -41,7 +41,7 @@ def test_the_web_pages_have_their_figures_formulas_and_links(tmp_path, monkeypat
 
 
 def test_the_core_chapters_set_homework():
-    for chapter in CHAPTERS[1:8]:
+    for chapter in *CHAPTERS[1:8], CHAPTERS[14]:
         text = "".join(cell.source for cell in nbformat.read(chapter, 4).cells)
         assert all(
             words in text for words in ("**Derivation** (4 points", "**Open problem** (6 points", "student_seed")

@@ -36,6 +36,17 @@ WRONG = {
     "tilted_prices": (lambda Lz, epsilon, m: 1 + epsilon * np.abs(Lz) / (m + np.abs(Lz)), "small folds"),
     "longest_midpoint": (lambda corners: corners.mean(axis=0), "centroid"),
     "box_parameters": (lambda surfaces, size: surfaces * (5 + size**2) + 1, "P + 1"),
+    "tikhonov_by_svd": (lambda U, s, V, y, lam: V @ (s**2 / (s**2 + lam) * (U.T @ y)), "also divides by s"),
+    "blur_adjoint": (lambda y, kernel: np.convolve(y, kernel), "reverses it"),
+    "largest_step": (lambda A, L, sigma: 1 / (np.linalg.norm(A) ** 2 + sigma * np.linalg.norm(L) ** 2), "pass 2"),
+    "primal_dual_step": (
+        lambda x, q, p, A, L, y, lam, tau, sigma: (
+            new := x - tau * (A.T @ q + L.T @ p),
+            2 / 3 * (q + A @ new - y),
+            np.clip(p + sigma * L @ new, -lam, lam),
+        ),
+        "look ahead",
+    ),
     "hat": (lambda x: np.maximum(x + 1, 0) - 2 * np.maximum(x, 0), "third ReLU"),
     "tv2": (lambda c, h: np.abs(np.diff(c, 2)).sum() / h**2, "once, not twice"),
     "merge_knots": (lambda t1, a1, t2, a2: ((t1 + t2) / 2, a1 + a2), "weight the average"),

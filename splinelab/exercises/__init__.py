@@ -9,6 +9,7 @@ from . import (  # noqa: F401  (importing them fills EXERCISES)
     _gtv,
     _hessian,
     _images,
+    _inverse,
     _kernels,
     _linear,
     _multikernel,

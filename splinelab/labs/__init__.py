@@ -15,6 +15,7 @@ from ._gridless import lipschitz, tv2
 from ._gtv import gtv, sparse_spline
 from ._htv import htv
 from ._image import image
+from ._inverse import reconstruction
 from ._kernels import classifier, kernel_ridge
 from ._linear import gradient_descent, ridge_lasso
 from ._multikernel import multikernel
@@ -44,6 +45,7 @@ _IN_ORDER: list[Callable[..., Lab[Any]]] = [
     image_network,
     adaptive,
     box_spline,
+    reconstruction,
 ]
 ALL = {lab.__name__: lab for lab in _IN_ORDER}
 
@@ -71,6 +73,7 @@ __all__ = [
     "lipschitz",
     "log_slider",
     "multikernel",
+    "reconstruction",
     "ridge_lasso",
     "slider",
     "sparse_smooth",

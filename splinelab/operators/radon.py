@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ..inputs import Array, as_count, as_vector
+from ..inputs import Array, as_count, as_number, as_vector
 from .base import Constant, ImageOperator, as_image_shape
 
 AT_ONCE = 2**18  # numbers copied in one go, so that they stay in the processor's cache
@@ -26,10 +26,14 @@ class Radon(ImageOperator):
     The data are a sinogram, with a row for each detector and a column for each angle. Detectors are a pixel wide, and
     by default there are enough to see the picture's corners. The centre is pixel [rows // 2, columns // 2]. All this
     is as in skimage.transform.radon(circle=False); for its circle=True, ask for as many detectors as rows.
+    Lengths along a line are in pixels, unless `pixel_size` gives a pixel's width in another unit.
     """
 
-    def __init__(self, shape: Sequence[int], angles: ArrayLike, *, detectors: int | None = None) -> None:
+    def __init__(
+        self, shape: Sequence[int], angles: ArrayLike, *, detectors: int | None = None, pixel_size: float = 1
+    ) -> None:
         height, width = as_image_shape(shape)
+        self.pixel_size = as_number("pixel_size", pixel_size, positive=True)
         if np.ndim(angles) == 0:
             angles = np.linspace(0, 180, as_count("angles", np.asarray(angles).item(), 1), endpoint=False)
         self.angles = as_vector("angles", angles)
@@ -50,10 +54,10 @@ class Radon(ImageOperator):
         for k, picture in enumerate(pictures):
             self._by_rows.project(picture, sinograms[k])
             self._by_columns.project(picture.T, sinograms[k])
-        return sinograms.reshape(*pixels.shape[:-2], *self.data_shape)
+        return self.pixel_size * sinograms.reshape(*pixels.shape[:-2], *self.data_shape)
 
     def backward(self, data: Tensor) -> Tensor:
-        sinograms = data.reshape(-1, *self.data_shape)
+        sinograms = self.pixel_size * data.reshape(-1, *self.data_shape)
         pictures = data.new_zeros(len(sinograms), *self.image_shape)
         for k, sinogram in enumerate(sinograms):
             self._by_rows.back_project(sinogram, pictures[k])

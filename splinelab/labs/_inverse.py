@@ -1,0 +1,85 @@
+"""The lab of chapter 14: measure a scene with a simulated instrument, and reconstruct it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..inputs import Array
+from ..inputs.pictures import Picture, psnr, to_pil
+from ._controls import choice, log_slider, slider
+from ._engine import Lab
+from ._photo import Photo
+from ._screen import Screen
+from ._status import lam_is
+
+if TYPE_CHECKING:
+    import torch
+
+    from ..experiments.reconstructions import Reconstructs
+    from ..experiments.scans import Scan
+
+SIDE = 128  # of the reconstruction. The scene has twice as many pixels
+NARROWEST = 32  # pixels: a panorama is stretched to this
+
+
+def reconstruction(
+    picture: "Picture | None" = None,
+    lam: float = 0.001,
+    *,
+    device: "str | torch.device | None" = None,
+    blocking: bool = False,
+) -> Lab[Any]:
+    """Blur a scene, or scan it by MRI or CT, and reconstruct it. Your own picture is made grey, 256 pixels long."""
+    from ..devices import pick_device
+    from ..experiments.reconstructions import PENALTIES, problem_for
+    from ..experiments.scans import INSTRUMENTS, SCENES, scan
+
+    device = pick_device(device)
+    scenes = {name: make() for name, make in SCENES.items()} if picture is None else {"yours": _as_scene(picture)}
+    first = "head" if picture is None else "yours"
+    controls = {
+        "lam": log_slider("λ", 1e-5, 0.28, lam, width=450),
+        "severity": slider("severity", 2, 8, 4, width=380),
+        "operator": choice("operator", list(INSTRUMENTS), "blur", width=170),
+        "penalty": choice("penalty", PENALTIES, "htv", width=190),
+        "scene": choice("scene", list(scenes), first, width=170),
+    }
+    screen = Screen(1, 1, 1, 1, mode="L")
+    truth, data, direct, reconstructed = (screen.picture(ax) for ax in screen.axes)
+    height, width = scenes[first].shape
+    for ax, title in zip(screen.axes, ("the scene", "the data", "inverted directly", "with the penalty")):
+        ax.set(title=title, box_aspect=height / width, xticks=[], yticks=[])
+    shown: Scan
+
+    @lru_cache(maxsize=1)
+    def measured(scene: str, operator: str, severity: int) -> "Scan":
+        nonlocal shown
+        shown = scan(scenes[scene], operator, severity)
+        truth.show(shown.truth)
+        data.show(shown.drawn)
+        direct.show(shown.direct.clip(0, 1))
+        return shown
+
+    @lru_cache(maxsize=1)
+    def stated(measurement: "Scan", penalty: str) -> "Reconstructs":
+        return problem_for(measurement, penalty, device)
+
+    def steps(previous: Any, lam: float, severity: int, operator: str, penalty: str, scene: str) -> Iterator[Any]:
+        problem = stated(measured(scene, operator, severity), penalty)
+        return problem.steps(lam, previous if previous and previous.problem is problem else None)
+
+    def draw(fit: Any) -> str:
+        image = fit.unclipped.clip(0, 1)
+        reconstructed.show(image)
+        progress = "" if fit.converged else f" · iteration {fit.iterations}"
+        return f"{lam_is(fit.lam)} · {shown.setting}{progress} · {psnr(image, shown.truth):.2f} dB from the scene"
+
+    return Lab("reconstruction", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
+
+
+def _as_scene(picture: Picture) -> Array:
+    photo = Photo(picture)
+    height, width = (2 * max(round(SIDE * length / max(photo.shape)), NARROWEST) for length in photo.shape)
+    return np.asarray(to_pil(photo.thumbnail()).convert("L").resize((width, height))) / 255
