@@ -43,8 +43,9 @@ class Fourier(ImageOperator):
             raise ValueError(f"fraction must be at most 1, got {share:g}")
         count = max(1, round(share * height))
         frequency = np.abs(np.arange(height) - height // 2)
-        # Each row waits a random time, in proportion to its frequency, and the first to arrive are kept.
-        wait = np.random.default_rng(seed).exponential(size=height) * frequency
+        # Each row waits a random time, and the first to arrive are kept. A picture's energy falls about as the
+        # square of the frequency, so the wait grows as that.
+        wait = np.random.default_rng(seed).exponential(size=height) * frequency**2
         wait[frequency <= CENTRAL_SHARE * count / 2] = 0
         mask = np.zeros((height, width), bool)
         mask[np.argsort(wait)[:count]] = True
