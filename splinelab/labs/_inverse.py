@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..inputs import Array
-from ..inputs.pictures import Picture, psnr, to_pil
+from ..inputs.pictures import Picture, psnr
 from ._controls import choice, log_slider, slider
 from ._engine import Lab
 from ._photo import Photo
@@ -82,4 +82,4 @@ def reconstruction(
 def _as_scene(picture: Picture) -> Array:
     photo = Photo(picture)
     height, width = (2 * max(round(SIDE * length / max(photo.shape)), NARROWEST) for length in photo.shape)
-    return np.asarray(to_pil(photo.thumbnail()).convert("L").resize((width, height))) / 255
+    return np.asarray(photo.thumbnail(height, width).convert("L")) / 255

@@ -3,12 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
+from PIL import Image
 
 from ..inputs import Array
-from ..inputs.pictures import Picture, as_picture, as_stored, for_display
+from ..inputs.pictures import Picture, as_picture, as_stored, for_display, to_pil
 from ._screen import Screen
 
-THUMBNAIL = 450  # pixels along a side that are enough: twice what a panel shows
+SAMPLES_PER_PIXEL = 4  # along each side of a thumbnail's pixel: enough to average, and quick on any photo
+OVERVIEW = 110  # pixels along the longer side. A finer one would be the largest part of every frame that is sent
 MOST_OBLONG = 5  # a panorama's thumbnail is squeezed to this ratio of its sides
 
 
@@ -27,9 +29,10 @@ class Photo:
     def crop(self, top: int, left: int, height: int, width: int) -> Array:
         return as_picture(self.pixels[top : top + height, left : left + width], name="picture")[0]
 
-    def thumbnail(self) -> Array:
-        down, across = (max(1, length // THUMBNAIL) for length in self.shape)
-        return as_picture(self.pixels[::down, ::across], name="picture")[0]
+    def thumbnail(self, height: int, width: int) -> Image.Image:
+        down = max(1, self.shape[0] // (SAMPLES_PER_PIXEL * height))
+        across = max(1, self.shape[1] // (SAMPLES_PER_PIXEL * width))
+        return to_pil(as_picture(self.pixels[::down, ::across], name="picture")[0]).resize((width, height))
 
 
 class Overview:
@@ -39,8 +42,10 @@ class Overview:
         self._height, self._width = photo.shape
         ax.set(title=f"all {self._width} × {self._height} pixels", xticks=[], yticks=[])
         ax.set(xlim=(0, self._width), ylim=(self._height, 0))
-        ax.set_box_aspect(np.clip(self._height / self._width, 1 / MOST_OBLONG, MOST_OBLONG))
-        screen.picture(ax).show(photo.thumbnail())
+        aspect = np.clip(self._height / self._width, 1 / MOST_OBLONG, MOST_OBLONG)
+        ax.set_box_aspect(aspect)
+        thumbnail = photo.thumbnail(round(OVERVIEW * min(aspect, 1)), round(OVERVIEW / max(aspect, 1)))
+        screen.picture(ax).show(np.asarray(thumbnail) / 255)
         outlined = [withStroke(linewidth=2.5, foreground="black")]  # to show on any picture
         self._pointers = screen.line(ax, color="white", linewidth=0.8, path_effects=outlined)
         self._frame = screen.line(ax, color="white", linewidth=1.5, path_effects=outlined)
