@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .. import datasets
 from ..inputs import Array
-from ..inputs.pictures import Picture, colours_and_alpha, visible
+from ..inputs.pictures import Picture, as_picture, colours_and_alpha, visible
 from ..models import ImageFit, ImageProblem, fit_image
 from ..spaces.pixels import pixel_centres
 from ._controls import choice, log_slider, rounded, slider
@@ -129,8 +129,7 @@ def image(
         return describe(fit) + _score(fit.image, truth)
 
     def on_whole_picture(lam: float, noise: float, task: str, penalty: str, **place: int) -> ImageFit:
-        pixels = photo.crop(0, 0, *photo.shape) if noise else photo.pixels  # floats are 8 times as large
-        return fit_image(lam=lam, **task_on(pixels, noise, task, penalty))
+        return fit_image(lam=lam, **task_on(photo.pixels, noise, task, penalty))
 
     lab = ImageLab("image", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))
     lab.on_whole_picture = on_whole_picture
@@ -138,8 +137,11 @@ def image(
 
 
 def _with_noisy_colours(picture: Array, sigma: float) -> Array:
-    colours, alpha = colours_and_alpha(picture)
-    return np.dstack([datasets.with_noise(colours, sigma), alpha]).reshape(picture.shape)
+    noisy, _ = as_picture(picture)
+    rng = np.random.default_rng(0)
+    for row in colours_and_alpha(noisy)[0]:  # in place, as a whole photo in floats takes 300 MB
+        row += sigma * rng.standard_normal(row.shape)
+    return noisy
 
 
 def _score(restored: Array, truth: Array | None) -> str:
