@@ -62,7 +62,7 @@ class ImageProblem(PictureProblem):
         self.lay_out(self.known, self.upscale, penalty, p, bounds)
         canvas = self.canvas
         H = self.sampler((height, width)) if self.known.all() else StoredMatrix(self.space.H(self.centres))
-        solver = PrimalDual(canvas.guess, canvas.flat, canvas.stiffness, canvas.sigma_per_lam, device)
+        solver = PrimalDual(guess=canvas.guess, stiffness=canvas.stiffness, grid=canvas, device=device)
         self.state(colours[self.known], H, canvas.constants, solver)
 
     @property

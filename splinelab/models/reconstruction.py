@@ -19,7 +19,7 @@ from ..inputs import Array
 from ..inputs.measured import Bounds, as_data, as_linear, image_shape, in_columns
 from ..inputs.pictures import Picture, check_pixels
 from ..solvers import PrimalDual
-from ..solvers.gauging import LEAST_LAM, gauge
+from ..solvers.step_sizes import OperatorBound
 from .picture import ImageFit, PictureProblem
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class ReconstructionProblem(PictureProblem):
         bounds: Bounds | None = None,
         device: "str | torch.device | None" = None,
     ) -> None:
+        from ..solvers.gauging import gauge
         from ..solvers.maps import Product, as_forward_model
 
         self.operator = as_linear(operator)
@@ -59,16 +60,15 @@ class ReconstructionProblem(PictureProblem):
             y = np.concatenate([y.real, y.imag])
 
         # A and the data are divided by `unit`, and the weights make up for it. The solver's picture then has size 1.
-        found = gauge(Product(A, self.to_output), y)
-        self.unit = found.typical
+        found = gauge(A, self.to_output, y, device)
+        self.unit = found.unit
         H = Product(A, self.to_output, 1 / self.unit)
         free = self.canvas.constants if found.sees_constants else self.canvas.constants[:, :0]
         solver = PrimalDual(
             guess=partial(_given, found.rough),
             stiffness=self.canvas.stiffness,
-            sigma_per_lam=min(self.canvas.sigma_per_lam, 3),
-            gain=found.gain / self.unit**2,
-            least_lam=LEAST_LAM,
+            grid=self.canvas,
+            operator=OperatorBound(found.gain, found.spike),
             device=device,
         )
         self.state(y / self.unit, H, free, solver, weights=np.full(len(y), self.unit**2))

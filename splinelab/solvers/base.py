@@ -55,7 +55,7 @@ class Solver(ABC):
             yield state
             if state.converged:
                 return
-            if iterate.ready and iterate.distance is None:  # an estimate can be withdrawn, and a proof cannot
+            if iterate.ready and iterate.imbalance is None:  # an estimate can be withdrawn, and a proof cannot
                 bound = state.bound
         if skipped:
             yield certify(placed, lam, skipped, tol, count, bound)

@@ -20,10 +20,11 @@ from scipy import sparse
 
 from ..inputs import Array
 from .iterate import Certified, Iterate
-from .objective import Objective, norm
+from .objective import Objective
 from .penalties import inner, soft_threshold
 
 TRUSTED = 1e-14  # c is taken to be exact to fourteen digits
+STENCIL = 6  # the most that the sizes of the entries in a row of an L on a grid add up to
 HEADROOM = 2  # the optimal c may be this many times ours. With 1, an e along c would go unpunished
 SUMMED = 1e-6  # a p that was summed from the pulls is taken to be exact to six digits
 
@@ -58,7 +59,8 @@ def _jumps(objective: Objective, iterate: Iterate) -> Array:
     """Lc. Differences of nearly equal coefficients are mostly rounding, so within that we take the solver's word."""
     Lc = objective.L @ iterate.c
     if not isinstance(objective.L, sparse.csr_array):
-        return Lc
+        is_flat = not iterate.jumps.any() and abs(Lc).max() <= STENCIL * TRUSTED * abs(iterate.c).max()
+        return 0 * Lc if is_flat else Lc
     rounding = TRUSTED * np.abs(iterate.c).max() * _sizes(objective, "L", Lc)
     return iterate.jumps + soft_threshold(Lc - iterate.jumps, rounding)
 
@@ -96,11 +98,11 @@ def _lower_bound(
 
 def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Array, u: Array) -> float:
     """How large ⟨e, c⟩ can be at the optimal c, which we do not know."""
+    if iterate.imbalance is not None:
+        return iterate.imbalance
     q = objective.weighted(pull)
     p = objective.penalty.force(iterate.dual)
     e = objective.Ht @ q - objective.Lt @ p
-    if iterate.distance is not None:
-        return inner(e, iterate.c) + norm(_unopposed(objective, e, iterate.c)) * iterate.distance
     along_ours = 0.0
     if iterate.balanced:
         # The solver got p by solving Lᵀp = Hᵀq, which for a spline means summing Hᵀq N times. Lᵀ undoes that by
@@ -109,14 +111,6 @@ def _imbalance(objective: Objective, iterate: Iterate, pull: Array, fitted: Arra
         along_ours = abs(inner(q, fitted) - inner(p, u))
         e = soft_threshold(e, SUMMED * np.abs(p).max(initial=0) * _sizes(objective, "Lt", e))
     return along_ours + _at_worst(objective, e, iterate.c)
-
-
-def _unopposed(objective: Objective, e: Array, c: Array) -> Array:
-    """e, but for the entries that push c against a bound: the optimal c lies no further that way."""
-    if objective.bounds is None:
-        return e
-    low, high = objective.bounds
-    return e * ~((c <= low) & (e < 0) | (c >= high) & (e > 0))
 
 
 def _at_worst(objective: Objective, e: Array, c: Array) -> float:

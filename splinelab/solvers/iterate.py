@@ -20,7 +20,7 @@ class Iterate:
     ready: bool = True  # False while the solver knows that it has more to do
     near: bool = True  # False if c may be far from the optimum even so, which rules out estimates that rely on it
     balanced: bool = False  # True if `dual` was computed from `pull`, so that the equation holds by construction
-    distance: float | None = None  # the solver's estimate of how far c is from the optimum
+    imbalance: float | None = None  # the solver's own estimate of how large the certificate's ⟨e, c⟩ is at the optimum
     steps: int = 1  # iterations since the last iterate
     residuals: tuple[float, float] | None = None  # ADMM's primal and dual residual, relative
     memory: object = field(default=None, repr=False)  # what else the solver needs to carry on from here

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,7 +12,7 @@ from .objective import Objective
 from .operators import Matrix, as_sparse
 
 FLOAT32_LAMS = 1e-5, 10.0  # for y of size 1. Beyond these, rounding in the residual or in Lc would use up the tolerance
-NOISE = 8  # the rounding in each entry of Lc, in units of the precision's epsilon
+FLOAT32_NOISE = 1e-6  # the rounding in each entry of Lc, in the same units
 UNRESOLVED = 0.1  # times ‖y‖² and the least λ that the solver uses. Below that λ, a gap this small counts as 0
 
 
@@ -32,6 +33,7 @@ class DeviceObjective(Objective):
         self._memo = {}
         self.y = as_array(torch.as_tensor(host.y, device=device))
         self.weights = as_array(torch.as_tensor(host.weights, device=device))
+        self.is_weighted = bool(np.any(host.weights != 1))
         if host.bounds:
             low, high = (as_array(torch.as_tensor(end, device=device)) for end in host.bounds)
             self.bounds = low, high
@@ -39,19 +41,19 @@ class DeviceObjective(Objective):
     def copy(self, values: Array | Tensor, dtype: torch.dtype) -> Tensor:
         return torch.as_tensor(values).to(self.device, dtype, copy=True, memory_format=torch.contiguous_format)
 
-    def per_row(self, values: Array | Tensor, dtype: torch.dtype) -> Tensor:
-        """A copy that multiplies each column of y or c alike. Spelling it out is quicker than broadcasting."""
-        column = torch.as_tensor(values).view(-1, *[1] * (self.y.ndim - 1))
-        return self.copy(column.expand(-1, *self.y.shape[1:]), dtype)
-
     def negligible(self, lam: float) -> float:
         entries = self.L.shape[0] * len(self.y[0].reshape(-1))
-        rounding = NOISE * torch.finfo(precision(lam)).eps * lam * entries + super().negligible(lam)
+        rounding = FLOAT32_NOISE * lam * entries if precision(lam) == torch.float32 else super().negligible(lam)
         return rounding + (UNRESOLVED * self.least_lam * self.total(self.y**2) if lam < self.least_lam else 0)
 
 
 def _as_map(matrix: Matrix) -> LinearMap:
     return matrix if isinstance(matrix, LinearMap) else StoredMatrix(as_sparse(matrix))
+
+
+def columns(values: Array | Tensor) -> Tensor:
+    """With a row for each column. A vector is one column."""
+    return torch.as_tensor(values).reshape(len(values), -1).T
 
 
 def as_array(tensor: Tensor) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, sparse
@@ -9,16 +10,26 @@ from scipy import ndimage, sparse
 from ..inputs import Array
 from .patch import HexPatch
 from .pixels import PixelGrid, pixel_centres
+from .torus import Torus
 
 FINEST = 4  # unknowns to a pixel's side: more would cost much and add nothing
 MARGIN = 2  # hidden pixels beside the visible ones. Enlarging shows only the first
 BLUR = 7  # pixels: enough to keep the noise along an edge out of what lies behind it
 
 
+class Tuning(NamedTuple):
+    """What suits the primal-dual method on photographs, by trial. See solvers/step_sizes.py."""
+
+    local_sigma: float  # σ/λ, with a step for each unknown
+    smooth_sigma: float  # with a step for each frequency, σ/λ is this times (a feature's area)^growth
+    growth: float
+    wide: float  # the area from which the FFTs save more iterations than they cost
+
+
 class Canvas:
     """A space under a picture. `stencil` is L, which lists its folds, gradients or Hessians.
 
-    `stiffness` is a bound on ‖L‖². `sigma_per_lam` is 1 over the size of an entry of Lc in a photograph, by trial.
+    `stiffness` is a bound on ‖L‖².
     """
 
     space: HexPatch | PixelGrid
@@ -34,13 +45,18 @@ class Canvas:
             self.stencil = self.space.stencil
             self.step = self.space.spacing  # between two columns of unknowns
             self.stiffness = self.space.stiffness
-            self.sigma_per_lam = 2.3 * self.fineness**0.2
         else:
             self.space = PixelGrid((round(height * self.fineness), round(width * self.fineness)), width, height)
             self.stencil = self.space.gradient() if kind == "tv" else self.space.hessian()
             self.step = self.space.pixel[0]
             self.stiffness = 8 * self.space.pixel.max() ** 2 if kind == "tv" else 64
-            self.sigma_per_lam = 8 * self.fineness**0.5 if kind == "tv" else 1.5
+        self.tuning = {
+            "htv": Tuning(local_sigma=1.8, smooth_sigma=13, growth=0.42, wide=0.6),
+            "tv": Tuning(
+                local_sigma=3.3 * self.fineness**0.5, smooth_sigma=6 * self.fineness**0.5, growth=0.25, wide=3
+            ),
+            "hessian": Tuning(local_sigma=2, smooth_sigma=5.4, growth=0.42, wide=4),
+        }[kind]
         self.constants = np.ones((len(self.space), 1))
 
     @cached_property
@@ -66,15 +82,18 @@ class Canvas:
         c = interpolated(np.atleast_3d(self.filled(y)), self.space.vertices, order=3 if self.fineness > 1 else 1)
         return c.reshape(-1, *y.shape[1:])
 
-    def flat(self, y: Array, lam: float) -> Array | None:
-        """The best function that costs nothing, a plane for HTV and else a constant, if no other can pay at this λ."""
-        # To move one pixel by 1 costs a penalty of more than 1/(width + height)².
-        if lam < np.abs(y).sum() * sum(self.known.shape) ** 2:
-            return None
-        free = self.constants
-        if self.kind == "htv":
-            free = np.column_stack([free, self.space.vertices - self.centres.mean(axis=0)])
-        return free @ np.linalg.lstsq(self.space.H(self.centres) @ free, y, rcond=1e-9)[0]
+    @cached_property
+    def torus(self) -> Torus:
+        if isinstance(self.space, HexPatch):
+            return self.space.torus()
+        return self.space.gradient_torus() if self.kind == "tv" else self.space.hessian_torus()
+
+    @property
+    def flat_functions(self) -> Array:
+        """Those that cost nothing, as columns: planes for HTV, and else constants."""
+        if self.kind != "htv":
+            return self.constants
+        return np.column_stack([self.constants, self.space.vertices / self.size - 0.5])
 
 
 def filled_in(picture: Array, known: Array) -> Array:

@@ -9,6 +9,7 @@ from ..inputs import Array
 from .lattice import STIFFNESS, in_cell
 from .mesh import Mesh
 from .stencil import Block, Stencil, Term
+from .torus import Torus, difference_power, frequencies, padded
 
 RISE = np.sqrt(3) / 2
 FOLD = [-1 / RISE, -1 / RISE, 1 / RISE, 1 / RISE]  # the factors of an edge's two ends, then of the corners beside it
@@ -41,8 +42,10 @@ class HexPatch(Mesh):
 
     @cached_property
     def vertices(self) -> Array:
-        row, column = np.divmod(np.arange(len(self)), self.columns)
-        return self.corner + self.spacing * np.column_stack([column + row % 2 / 2, RISE * row])
+        row, column = np.ogrid[: self.rows, : self.columns]
+        x = self.corner[0] + self.spacing * (column + row % 2 / 2)
+        y = self.corner[1] + self.spacing * (RISE * row)
+        return np.stack(np.broadcast_arrays(x, y), axis=-1).reshape(-1, 2)
 
     @cached_property
     def triangles(self) -> Array:
@@ -85,3 +88,15 @@ class HexPatch(Mesh):
     @cached_property
     def L(self) -> sparse.csr_array:
         return self.stencil.tocsr()
+
+    def torus(self) -> Torus:
+        """Sliding each row left by half its number gives all vertices the same neighbours.
+
+        A fold is then a difference along one of the lattice's three directions of a difference along another.
+        """
+        shape = padded(self.grid)
+        row, column = np.ogrid[: self.rows, : self.columns]
+        places = row * shape[1] + (column - row // 2) % shape[1]
+        down, across = frequencies(shape)
+        a, b, c = map(difference_power, (down, across, down - across))
+        return Torus(shape, places.reshape(1, -1), (a * b + b * c + c * a) / RISE**2)

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from ..inputs import Array
 from .stencil import Block, Stencil, Term
+from .torus import Torus, difference_power, frequencies, padded
 
 DIFFERENCES = [1], [-1, 1], [1, -2, 1]  # forward, of order 0, 1 and 2
 
@@ -73,3 +74,19 @@ class PixelGrid:
         stretch = self._derivative(2, 0, half) + self._derivative(0, 2, -half)
         shear = self._derivative(1, 1, 2 * half)
         return Stencil(self.grid, [Block(self.grid, terms) for terms in (trace, stretch, shear)])
+
+    def gradient_torus(self) -> Torus:
+        shape = padded(self.grid)
+        row, column = np.ogrid[: self.grid[0], : self.grid[1]]
+        down, across = map(difference_power, frequencies(shape))
+        symbol = self.pixel[0] ** 2 * down + self.pixel[1] ** 2 * across
+        return Torus(shape, (row * shape[1] + column).reshape(1, -1), symbol)
+
+    def hessian_torus(self) -> Torus:
+        """The last second differences reach into the mirror image, so the torus is four mirrored copies of the grid."""
+        rows, columns = self.grid
+        shape = 2 * rows, 2 * columns
+        numbers = np.arange(4 * len(self)).reshape(shape)
+        places = [numbers[::i, ::j][:rows, :columns].ravel() for i in (1, -1) for j in (1, -1)]
+        down, across = map(difference_power, frequencies(shape))
+        return Torus(shape, np.array(places), 2 * (down + across) ** 2)  # the grid has its last one twice

@@ -26,14 +26,14 @@ def in_turn(steps: Iterable[Step]) -> Step:
 
 
 class LinearMap(ABC):
-    """A matrix A. Its x is a contiguous vector, or has a column for each colour, in either precision."""
+    """A matrix A. `A @ x` takes an array or a tensor in either precision, with or without columns."""
 
     shape: tuple[int, int]
     recordable = True  # in a CUDA graph. Code that the caller wrote may not be
 
     @abstractmethod
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
-        """A step that does out += factor·Ax, or factor·Aᵀx, with what the two tensors hold when it runs.
+        """A step that does out += factor·Ax, or factor·Aᵀx, with what these contiguous vectors hold when it runs.
 
         An iteration repeats the same products, and for a small picture slicing would cost as much as the arithmetic.
         """
@@ -48,9 +48,11 @@ class LinearMap(ABC):
     def __matmul__(self, x: Values, /) -> Values:
         if not isinstance(x, Tensor):
             return (self @ torch.from_numpy(np.require(x, float, ["C", "W"]))).numpy()
-        out = x.new_zeros(self.shape[0], *x.shape[1:])
-        self.adding(out, x.contiguous())()
-        return out
+        columns = x.reshape(len(x), -1).T
+        results = x.new_zeros(len(columns), self.shape[0])
+        for result, column in zip(results, columns):
+            self.adding(result, column.contiguous())()
+        return results[0] if x.ndim == 1 else results.T
 
 
 class Transposed(LinearMap):
@@ -75,6 +77,6 @@ class Product(LinearMap):
 
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
         first, second = (self.outer, self.inner) if transposed else (self.inner, self.outer)
-        between = x.new_empty(self.inner.shape[0], *x.shape[1:])
+        between = x.new_empty(self.inner.shape[0])
         there = first.adding(between, x, self.scale, transposed)
         return in_turn([between.zero_, there, second.adding(out, between, factor, transposed)])

@@ -24,7 +24,7 @@ PROBES = 3  # random pictures. With one, a wrong adjoint could agree by chance
 
 @runtime_checkable
 class TorchOperator(Protocol):
-    """As in splinelab.operators. Both methods take leading batch axes, and `backward` gives real pixels."""
+    """As in splinelab.operators. `backward` gives real pixels."""
 
     image_shape: tuple[int, int]
     data_shape: tuple[int, ...]
@@ -35,14 +35,14 @@ class TorchOperator(Protocol):
 
 
 class _Called(LinearMap):
-    """An operator that is known by two functions. Each takes and gives a row for each colour."""
+    """An operator that is known by two functions. Each takes and gives a flat tensor."""
 
     recordable = False
 
     def __init__(self, operator: Any, is_complex: bool) -> None:
         self.operator = operator
         self.measurements, pixels = map(int, operator.shape)
-        self.gives_complex = self.forward(torch.ones(1, pixels, dtype=torch.float64)).is_complex()
+        self.gives_complex = self.forward(torch.ones(pixels, dtype=torch.float64)).is_complex()
         self.is_complex = is_complex or self.gives_complex
         self.shape = self.measurements * (2 if self.is_complex else 1), pixels
 
@@ -53,8 +53,8 @@ class _Called(LinearMap):
     def backward(self, data: Tensor) -> Tensor: ...
 
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
-        pixels, data = (each.view(len(each), -1).T for each in ((out, x) if transposed else (x, out)))
-        real, imaginary = data[:, : self.measurements], data[:, self.measurements :]
+        pixels, data = (out, x) if transposed else (x, out)
+        real, imaginary = data[: self.measurements], data[self.measurements :]
 
         def measure() -> None:
             measured = self.forward(pixels)
@@ -70,33 +70,31 @@ class _Called(LinearMap):
 
 class _InTorch(_Called):
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.operator.forward(pixels.reshape(-1, *self.operator.image_shape)).reshape(len(pixels), -1)
+        return self.operator.forward(pixels.view(self.operator.image_shape)).flatten()
 
     def backward(self, data: Tensor) -> Tensor:
-        return self.operator.backward(data.reshape(-1, *self.operator.data_shape)).reshape(len(data), -1)
+        return self.operator.backward(data.view(self.operator.data_shape)).flatten()
 
 
 class _InNumPy(_Called):
     def forward(self, pixels: Tensor) -> Tensor:
-        return self._each("matvec", pixels, self.measurements)
+        return self._call("matvec", pixels, self.measurements)
 
     def backward(self, data: Tensor) -> Tensor:
-        return self._each("rmatvec", data, self.shape[1]).real
+        return self._call("rmatvec", data, self.shape[1]).real
 
-    def _each(self, method: str, rows: Tensor, size: int) -> Tensor:
-        """The operator gets copies in double precision: it may write on them, or hold constants that need it."""
-        doubles = rows.cpu().numpy().astype(complex if rows.is_complex() else float, order="C")
+    def _call(self, method: str, x: Tensor, size: int) -> Tensor:
+        """The operator gets a copy in double precision: it may write on it, or hold constants that need it."""
+        doubles = x.cpu().numpy().astype(complex if x.is_complex() else float)
         try:
-            results = np.array([getattr(self.operator, method)(row) for row in doubles]).reshape(len(rows), size)
+            result = np.array(getattr(self.operator, method)(doubles)).reshape(size)
         except (NotImplementedError, AttributeError) as error:
             raise ValueError(f"operator must have both matvec and its adjoint, rmatvec: {error}") from error
         except ValueError as error:
             shape = self.operator.shape
             raise ValueError(f"operator has shape {shape}, but its {method} does not fit that: {error}") from error
-        precision = rows.real.dtype
-        return torch.from_numpy(results).to(
-            rows.device, precision.to_complex() if np.iscomplexobj(results) else precision
-        )
+        precision = x.real.dtype
+        return torch.from_numpy(result).to(x.device, precision.to_complex() if np.iscomplexobj(result) else precision)
 
 
 def as_forward_model(operator: Any, is_complex: bool) -> LinearMap:

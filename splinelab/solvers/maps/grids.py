@@ -37,12 +37,11 @@ class StencilMap(LinearMap):
 
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
         values, differences = (out, x) if transposed else (x, out)
-        colours = x.shape[1:]
-        grid = values.view(*self.stencil.grid, *colours)
+        grid = values.view(self.stencil.grid)
         parts = differences.split([math.prod(shape) for shape, _ in self.stencil.blocks])
         steps = []
         for part, (shape, terms) in zip(parts, self.stencil.blocks):
-            block = part.view(*shape, *colours)
+            block = part.view(shape)
             for weight, source, target in terms:
                 total, term = (grid[source], block[target]) if transposed else (block[target], grid[source])
                 steps.append(partial(total.add_, term, alpha=factor * weight))
@@ -66,12 +65,11 @@ class RepeatedRows(LinearMap):
 
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
         values, pixels = (out, x) if transposed else (x, out)
-        colours = math.prod(x.shape[1:])
-        grid = values.view(self.grid[0], -1)
-        picture = pixels.view(-1, self.width * colours)
+        grid = values.view(self.grid)
+        picture = pixels.view(-1, self.width)
         steps = []
         for k, mixer in self.mixers.items():
-            window = grid[:, k * colours : (k + self.width) * colours]
+            window = grid[:, k : k + self.width]
             total, term = (window, picture) if transposed else (picture, window)
             steps.append(mixer.adding(total, term, factor, transposed))
         return in_turn(steps)

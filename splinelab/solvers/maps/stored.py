@@ -21,6 +21,7 @@ class StoredMatrix(LinearMap):
         self._copies: dict[tuple[bool, torch.dtype, torch.device], Tensor] = {}
 
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
+        """x may also be a matrix."""
         key = transposed, x.dtype, x.device
         if key not in self._copies:
             self._copies[key] = _as_tensor(self.matrix.T if transposed else self.matrix, x)

@@ -1,0 +1,102 @@
+"""The step sizes of the primal-dual method, for a c of size 1. Any β, σ, γ > 0 converge; these rules come from trials.
+
+A good σ is λ over the size of an entry of Lc. That falls as the features of the fit widen, with λ and with the gaps
+between the samples. A good β is the size of the residual over that of the change in Hc, and so grows with λ.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..inputs import Array
+from .objective import Objective
+from .operators import as_sparse
+
+FINEST = 0.2  # below this λ, features are as narrow as the samples allow
+UNDERSAMPLED = 3  # an operator, or a hole in a picture, acts like this many unknowns for each sample
+FIRMEST = 5  # how many times harder than the data the bounds may hold c
+WIDEST = 0.1  # σ stops growing when L resists the longest wave this share as hard as the data do
+LARGEST_BETA = 1.5  # it is also the best one, if every unknown has a sample
+
+
+class Grid(Protocol):
+    """What is known if c is a picture. See spaces/canvas.py."""
+
+    @property
+    def tuning(self) -> tuple[float, float, float, float]: ...
+
+    @property
+    def torus(self) -> tuple[tuple[int, int], Array, Array]: ...
+
+    @property
+    def flat_functions(self) -> Array: ...
+
+
+class OperatorBound(NamedTuple):
+    """HᵀH is at most gain·I + spike·spikeᵀ."""
+
+    gain: float
+    spike: Array
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StepSizes:
+    beta: float
+    sigma: float
+    gamma: float
+    steps: Array  # M⁻¹: one for each unknown, or else for each frequency of the torus
+    torus: tuple[tuple[int, int], Array] | None = None  # its shape, and the unknowns' places on it
+    spike: Array | None = None  # M has this times its transpose added
+
+
+def step_sizes(
+    objective: Objective,
+    lam: float,
+    stiffness: float | None,
+    grid: Grid | None,
+    operator: OperatorBound | None,
+    is_slow: bool,
+) -> StepSizes:
+    """`is_slow` says that a step for each unknown has been tried, and has not sufficed."""
+    heaviest = objective.weights.max()
+    coverage = np.array([heaviest * operator.gain]) if operator else _coverage(objective)
+    relative_lam = lam / operator.gain if operator else lam
+    unknowns_per_sample = max(objective.H.shape[1] / np.count_nonzero(objective.weights), 1)
+    if grid is None:
+        sigma = lam * 2.3 * unknowns_per_sample**0.4
+        steps = 1 / (coverage + sigma * (stiffness or _stiffness(objective)))
+        return StepSizes(beta=1, sigma=sigma, gamma=0, steps=steps)
+
+    local_sigma, smooth_sigma, growth, wide = grid.tuning
+    if operator or is_slow:
+        unknowns_per_sample = UNDERSAMPLED if operator else max(unknowns_per_sample, UNDERSAMPLED)
+    area = unknowns_per_sample * (FINEST + relative_lam)  # of a feature, in unknowns
+    beta = min(2.5 * relative_lam**0.5 / unknowns_per_sample**0.4, LARGEST_BETA)
+    if unknowns_per_sample < UNDERSAMPLED / 2:
+        beta = LARGEST_BETA
+    gamma = beta * coverage.max() * min(area**0.4, FIRMEST) if objective.bounds else 0.0
+    spike = np.sqrt(beta * heaviest) * operator.spike if operator else None
+    if area < wide and not is_slow:
+        sigma = lam * local_sigma
+        steps = 1 / (beta * coverage + gamma + sigma * (stiffness or _stiffness(objective)))
+        return StepSizes(beta=beta, sigma=sigma, gamma=gamma, steps=steps, spike=spike)
+
+    shape, places, symbol = grid.torus
+    softest = symbol[symbol > 0].min()
+    data = beta * coverage.max()
+    sigma = min(lam * smooth_sigma * area**growth, WIDEST * beta * coverage.mean() / softest)
+    steps = 1 / (data + gamma + sigma * symbol)
+    return StepSizes(beta=beta, sigma=sigma, gamma=gamma, steps=steps, torus=(shape, places), spike=spike)
+
+
+def _coverage(objective: Objective) -> Array:
+    """A matrix is at most the diagonal matrix of its absolute row sums. These are those of HᵀWH."""
+    H = objective.H
+    return objective.remember("coverage", lambda: H.T @ (objective.weights * (H @ np.ones(H.shape[1]))))
+
+
+def _stiffness(objective: Objective) -> Array:
+    """And these are above those of LᵀL."""
+    L = objective.L
+    return objective.remember("stiffness", lambda: abs(as_sparse(L)).sum(axis=1) @ abs(as_sparse(L)))
