@@ -66,6 +66,12 @@ def counts(rng):
     return Draw(x, rng.poisson(rate), x, rate)
 
 
+def rainfall(rng):
+    day = np.arange(1000.0)
+    chance = 0.2 + 0.15 * sin(day / 58)
+    return Draw(day, (rng.random(1000) < chance) * rng.exponential(5, 1000), day, 5 * chance)
+
+
 def ratings(rng):
     age = rng.integers(18, 70, 3000)
     chance = 0.5 + 0.3 * sin(age / 8)
@@ -117,7 +123,9 @@ SERIES = {
     "tall steps": series(uniform(500), stairs, 0.005),
     "noise that grows": series(uniform(500), lambda x: wave(2 * x), lambda x: 0.02 + 0.4 * x),
     "heavy tails": heavy_tails,
+    "one noisy stretch": series(uniform(600), wave, lambda x: np.where(x > 0.8, 0.5, 0.05)),
     "counts": counts,
+    "rainfall": rainfall,
     "ratings against age": ratings,
     "large offsets": series(lambda rng: 1.7e9 + 1e3 * rng.random(300), lambda x: 1e6 + wave(x / 500), 0.1),
 }

@@ -55,6 +55,29 @@ def test_samples_beside_a_tall_step_do_not_decide(seed):
     assert rms(sl.fit_gtv(x, truth + 0.001 * noise(seed, 500), order=1).fitted - truth) < 0.0004
 
 
+def test_a_narrow_spike_in_a_long_series_is_not_blurred():
+    x = np.arange(20_000)
+    truth = 5 * np.exp(-(((x - 12_000) / 2) ** 2))
+    problem = sl.TV2Problem(x, truth + 0.1 * noise(0, len(x)))
+    best = min(rms(fit.fitted - truth) for fit in problem.path(np.geomspace(100, 0.1, 10)))
+    assert rms(problem.solve().fitted - truth) < 1.3 * best
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_lone_outliers_are_no_spikes(seed):
+    x = np.linspace(0, 1, 500)
+    y = np.sin(6 * x) + 0.1 * noise(seed, 500)
+    y[[60, 200, 350]] += 3
+    assert len(sl.fit_tv2(x, y).knots) < 30
+
+
+def test_a_noisy_stretch_is_no_row_of_spikes():
+    x = np.linspace(0, 1, 600)
+    loudness = np.where(x > 0.8, 0.5, 0.05)
+    fits = [sl.fit_tv2(x, np.sin(6 * x) + loudness * noise(seed, 600)) for seed in range(5)]
+    assert np.median([rms(fit.fitted - np.sin(6 * x)) for fit in fits]) < 0.05
+
+
 @pytest.mark.parametrize("problem", [sl.GTVProblem, sl.TV2Problem, sl.RidgeProblem, sl.HybridProblem])
 def test_copies_choose_what_weights_choose(problem):
     rng = np.random.default_rng(0)

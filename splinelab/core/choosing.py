@@ -24,24 +24,6 @@ EXTRA_SAMPLES = 20  # without them, no error on a dozen samples would be large e
 FAIR_EVIDENCE = 0.05
 SIMPLICITY_POWER = 0.4
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
-WILD = 6  # times the median residual, which is four standard deviations of Gaussian noise
-PASSES = 2  # the first may start from a λ that the wild residuals chose
-
-
-def without_wild_residuals(squares: Array, weights: Array, distinct: Array) -> Array:
-    """The mean of each row of squared residuals, once the wild ones of the best row are forgiven in every row.
-
-    Nothing tells on which side of a step a held-out sample lies. Its residual would outweigh all the others, and a
-    blurred step would halve it. So it counts only where it is over twice that in the best row, as at a lost spike.
-    """
-    errors = squares @ weights
-    for _ in range(PASSES):
-        best = np.sqrt(squares[errors.argmin()])
-        limit = WILD * np.median(best[distinct])
-        wild = best > limit
-        forgiven = limit + np.maximum(np.sqrt(squares[:, wild]) - 2 * best[wild], 0)
-        errors = squares @ (weights * ~wild) + forgiven**2 @ weights[wild]
-    return errors
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -52,7 +34,7 @@ class Validation:
     errors: Array  # the mean loss on held-out samples
     standard_errors: Array  # of those means
     samples: int  # how many were held out, not counting copies
-    robust_errors: Array  # what `best` goes by: the errors, less what no λ could predict
+    robust_errors: Array  # what `best` goes by: the errors, as wild.py and series.py correct them
 
     @property
     def least(self) -> Lam:
@@ -62,9 +44,9 @@ class Validation:
     @property
     def best(self) -> Lam:
         """The λ that fits use: the nearest to the average above, but never below the one with most evidence."""
-        merits = self.merits
         if self.lams.ndim > 1:  # pairs have valleys far apart, whose average would mean nothing
-            return self._lam(merits.argmax())
+            return self._lam(self.robust_errors.argmin())
+        merits = self.merits
         distances = np.abs(self._simplicity - np.average(self._simplicity, weights=merits))
         allowed = (merits > 0) & (self._simplicity >= self._simplicity[self.robust_errors.argmin()])
         return self._lam(np.where(allowed, distances, np.inf).argmin())

@@ -16,11 +16,12 @@ from ..inputs import Array, as_count
 from ..solvers import Iterate
 from ..solvers.losses import Loss, Squared
 from ..solvers.unpenalised import Undetermined
-from .choosing import Validation, without_wild_residuals
+from .choosing import Validation
 from .fit import Lam, Solution
 from .folds import deal_folds, given_folds, originals, without
-from .neighbours import noise_variance
 from .running import QUIET_SECONDS
+from .series import Blur, Series
+from .wild import wild_limits, without_wild_residuals
 
 ENOUGH = 1000  # held-out samples: once that many have been judged, further folds add time but little else
 PLENTY = 10_000  # below this, a second fold is worth its time: the first may miss the peak of a rare spike
@@ -103,9 +104,6 @@ class _Fold:
     def solve(self, lam: Lam, start: Iterate | None) -> Solution:
         return deque(self.training.rough_solutions(lam, start), maxlen=1).pop()
 
-    def losses(self, solution: Solution) -> Array:
-        return self.training.losses(solution)[self.held_out]
-
 
 class _Search:
     """The held-out losses at the places tried so far, and where to try next."""
@@ -116,13 +114,16 @@ class _Search:
         self.last_steps = np.round(np.log10(self.highs / lows) / STEP).astype(int).tolist()
         rows = np.concatenate([fold.held_out for fold in folds])
         self.weights = problem.weights[rows] / problem.weights[rows].sum()
-        self.firsts, original = originals(problem.sites()[rows], problem.y[rows])
+        self.firsts, self.original = originals(problem.sites()[rows], problem.y[rows])
+        self.held_out_x = problem.sites()[rows[self.firsts], 0]  # increasing
         # The caller's blocks or groups are independent of one another, but the samples in one are not.
         fold_numbers = np.arange(len(folds)).repeat([len(fold.held_out) for fold in folds])
-        self.units = fold_numbers if are_given and len(folds) > 1 else original
+        self.units = fold_numbers if are_given and len(folds) > 1 else self.original
         self.are_squares = isinstance(problem.loss, Squared)
         is_series = self.are_squares and problem.sites().shape[1] == 1 and problem.y.ndim == 1
-        self.noise = noise_variance(problem.sites()[:, 0], problem.y, problem.weights) if is_series else 0.0
+        self.series = Series(problem.sites()[:, 0], problem.y, problem.weights) if is_series else None
+        self.noise = self.series.noise_variance if self.series else 0.0
+        self.blurs: dict[Place, list[Blur]] = {}
         self.losses: dict[Place, Array] = {}
         self.standard_errors: dict[Place, float] = {}
         self.starts: dict[Place, list[Iterate]] = {}
@@ -155,7 +156,7 @@ class _Search:
             is_near = cdist(places, places, "chebyshev") <= STRIDE
             is_floor = np.where(is_near, found.robust_errors, np.inf).argmin(axis=1) == np.arange(len(places))
             is_deep = found.robust_errors <= CLEAR_RISE * found.robust_errors.min()
-            counts = found.merits >= WORTH_A_LOOK if found.lams.ndim == 1 else found.merits == 1
+            counts = (found.merits >= WORTH_A_LOOK) & (found.lams.ndim == 1)
             centres = itertools.compress(places, counts | (is_floor & is_deep))
             untried = {near for centre in centres for near in self.neighbours(centre)} - set(places)
             if not untried:
@@ -174,7 +175,12 @@ class _Search:
         nearest = min(self.starts, key=lambda other: math.dist(other, place), default=place)
         starts = self.starts.get(nearest, itertools.repeat(None))
         solutions = [fold.solve(tuple(lam) if lam.ndim else lam, start) for fold, start in zip(self.folds, starts)]
-        self.losses[place] = np.concatenate([fold.losses(each) for fold, each in zip(self.folds, solutions)])
+        losses = [fold.training.losses(each) for fold, each in zip(self.folds, solutions)]
+        self.losses[place] = np.concatenate([each[fold.held_out] for fold, each in zip(self.folds, losses)])
+        if self.series:
+            self.blurs[place] = [
+                self.series.blur(each, fold.training.weights) for fold, each in zip(self.folds, losses)
+            ]
         self.standard_errors[place] = self.standard_error(self.losses[place])
 
         self.starts[place] = [solution.state for solution in solutions]
@@ -185,6 +191,19 @@ class _Search:
         shares = np.bincount(self.units, self.weights * (losses - losses @ self.weights))
         return math.sqrt(shares @ shares * len(shares) / max(len(shares) - 1, 1))
 
+    def robust_errors(self, squares: Array, places: list[Place]) -> Array:
+        """The held-out errors, less what no λ could predict, plus the steps and spikes that a fit has blurred."""
+        errors, limits = without_wild_residuals(squares, self.weights, self.limits_of)
+        if self.series is None:
+            return errors
+        limits = limits[self.firsts]
+        blurs = [[blur.beyond(self.held_out_x, limits) for blur in self.blurs[place]] for place in places]
+        return errors + np.mean(blurs, axis=1)
+
+    def limits_of(self, residuals: Array) -> Array:
+        """Copies of a row count once."""
+        return wild_limits(residuals[self.firsts], self.series is not None)[self.original]
+
     def validation(self) -> Validation:
         places = sorted(self.losses)
         losses = np.array([self.losses[place] for place in places])
@@ -193,7 +212,7 @@ class _Search:
             lams=self.lams(places),
             errors=errors,
             standard_errors=np.array([self.standard_errors[place] for place in places]),
-            robust_errors=without_wild_residuals(losses, self.weights, self.firsts) if self.are_squares else errors,
+            robust_errors=self.robust_errors(losses, places) if self.are_squares else errors,
             samples=len(self.firsts),
         )
 

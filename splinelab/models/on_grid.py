@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from ..core import Problem, Solution, cross_validate
 from ..core.fit import Lam
-from ..core.neighbours import error_of_joined_dots
 from ..core.problem import F
+from ..core.series import Series
 from ..inputs import Array, as_weights
 from ..solvers.active_set import check_dictionary
 from ..spaces.grid import Grid
@@ -81,7 +81,7 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
         x, order = self.sampling.points, max(self.space.orders)
         if x is None or order <= 2 or self.sampling.cells is not None or not self.sampling.is_very_uneven:
             return validation.best
-        if validation.errors.min() > FAR_WORSE * error_of_joined_dots(x, self.y, self.weights):
+        if validation.errors.min() > FAR_WORSE * Series(x, self.y, self.weights).error_of_joined_dots:
             cause = f"x is too uneven for order {order}: no one λ suits both its dense and its sparse samples"
             raise ValueError(f"{cause}. Pass np.log(x), or use order 2")
         return validation.best
