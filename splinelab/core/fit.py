@@ -1,6 +1,6 @@
 """What solving gives: a Solution, which a model wraps in a Fit that can be called and drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -62,6 +62,11 @@ class Solution(Outcome):
             state=state,
             scaling=scaling,
         )
+
+    @property
+    def outcome(self) -> Outcome:
+        """Without the arrays."""
+        return Outcome(**{field.name: getattr(self, field.name) for field in fields(Outcome)})
 
     @cached_property
     def coefficients(self) -> Array:

@@ -14,6 +14,7 @@ from .folds import deal_folds
 from .problem import Problem
 
 TILE = 28  # pixels to a tile's side
+LARGE_TILE = 84
 TILES = 6  # tiles to the mosaic's side
 SEAM = 3  # pixels next to a join, which are not judged
 STEP = 1.6  # the factor between the λ that are tried
@@ -92,6 +93,12 @@ def _by_stein(trials: Trials, kind: str, seed: int) -> float:
     return _minimise(stein, sigma * (1.3 if kind == "tv" else 0.5), low, 2 * high)
 
 
+def mosaic_of_large(known: Array) -> tuple[Array, ...]:
+    """An index that cuts out enough of a large picture to measure its noise, and to choose λ."""
+    rows = _mosaic_lines(known.sum(axis=1), LARGE_TILE)[0]
+    return np.ix_(rows, _mosaic_lines(known[rows].sum(axis=0), LARGE_TILE)[0])
+
+
 def _mosaic(wanted: Array) -> tuple[tuple[Array, ...], Array]:
     """An index that cuts a mosaic from where the wanted pixels are, and a mask of its pixels away from the joins."""
     rows, inner_rows = _mosaic_lines(wanted.sum(axis=1))
@@ -99,18 +106,18 @@ def _mosaic(wanted: Array) -> tuple[tuple[Array, ...], Array]:
     return np.ix_(rows, columns), np.outer(inner_rows, inner_columns)
 
 
-def _mosaic_lines(counts: Array) -> tuple[Array, Array]:
+def _mosaic_lines(counts: Array, side: int = TILE) -> tuple[Array, Array]:
     """Which rows (or columns) go into the mosaic, and which of those lie away from the joins.
 
     `counts` holds the wanted pixels in each. The tiles divide those evenly between them.
     """
     first, last = np.flatnonzero(counts)[[0, -1]]
-    if last - first < TILE * TILES:
+    if last - first < side * TILES:
         return np.arange(first, last + 1), np.ones(last + 1 - first, bool)
     middles = np.searchsorted(counts.cumsum(), (np.arange(TILES) + 0.5) / TILES * counts.sum(), side="right")
-    starts = np.clip(middles - TILE // 2, first, last + 1 - TILE)
-    within = np.arange(TILE)
-    return (starts[:, None] + within).ravel(), np.tile((within >= SEAM) & (within < TILE - SEAM), TILES)
+    starts = np.clip(middles - side // 2, first, last + 1 - side)
+    within = np.arange(side)
+    return (starts[:, None] + within).ravel(), np.tile((within >= SEAM) & (within < side - SEAM), TILES)
 
 
 def _restorer(problem: Problem[Any]) -> Callable[[float], Array]:

@@ -1,5 +1,6 @@
 """Pictures as floats: reading, writing and comparing them."""
 
+import math
 from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,30 +14,41 @@ if TYPE_CHECKING:
 
 Picture: TypeAlias = "ArrayLike | Image"
 
-MAX_PIXELS = 2048 * 2048
+MAX_PIXELS = 51_000_000  # a camera that is sold as having 50 megapixels has a few more
+MAX_AT_ONCE = 2048 * 2048  # pixels that one problem can hold
 HIDDEN = 0.03  # of the greatest opacity. Under less, a colour cannot be seen, and files hold anything there
 STRAY = 0.4  # the rms by which values may lie beyond black and white. Noise of σ = 0.5 on pure white stays below it
 DRIFT = 0.1  # and how far their mean may
 
 
-def check_pixels(name: str, height: float, width: float) -> None:
-    if height * width > MAX_PIXELS:
-        raise ValueError(f"{name} has {height:.0f} × {width:.0f} pixels, but the limit is {MAX_PIXELS:,} (2048 × 2048)")
+def check_pixels(name: str, height: float, width: float, limit: int = MAX_AT_ONCE) -> None:
+    if height * width > limit:
+        factor = math.ceil(math.sqrt(height * width / limit))
+        remedy = f"Crop it, or shrink it: for a PIL image, image.reduce({factor})"
+        raise ValueError(f"{name} has {height:.0f} × {width:.0f} pixels, but the limit is {limit:,}. {remedy}")
 
 
 def as_picture(image: Picture, mask: "Picture | None" = None, name: str = "image") -> tuple[Array, Array]:
-    """Floats of shape (H, W) or (H, W, 1 to 4), and a mask of the known pixels. Unknown pixels become 0.
-
-    The type alone sets the scale: uint16 is divided by 65535, other integers by 255, and floats keep their units.
-    """
+    """Floats of shape (H, W) or (H, W, 1 to 4), and a mask of the known pixels. Unknown pixels become 0."""
     array = as_stored(name, image)
-    known = np.ones(array.shape[:2], bool) if mask is None else _as_mask(mask)
-    if known.shape != array.shape[:2]:
-        raise ValueError(f"mask must have the upright image's shape {array.shape[:2]}, got {known.shape}")
+    known = known_pixels(image, mask, array.shape[:2])
+    return as_intensities(name, array, known), known
+
+
+def known_pixels(image: Picture, mask: "Picture | None", shape: tuple[int, ...]) -> Array:
+    """Those that neither `mask` nor the image's own mask leaves out."""
+    known = np.ones(shape, bool) if mask is None else _as_mask(mask)
+    if known.shape != shape:
+        raise ValueError(f"mask must have the upright image's shape {shape}, got {known.shape}")
     if isinstance(image, np.ma.MaskedArray) and np.ma.is_masked(image):
         known &= ~np.atleast_3d(image.mask).any(axis=2)
     if not known.any():
         raise ValueError("mask must be True at the known pixels, but it is False everywhere")
+    return known
+
+
+def as_intensities(name: str, array: Array, known: Array) -> Array:
+    """The type alone sets the scale: uint16 is divided by 65535, other integers by 255, and floats keep their units."""
     values = as_floats(name, array if known.all() else np.where(known.T, array.T, 0).T)
     if array.dtype.kind in "iu":
         white = 65535 if (array.dtype.kind, array.dtype.itemsize) == ("u", 2) else 255
@@ -46,7 +58,7 @@ def as_picture(image: Picture, mask: "Picture | None" = None, name: str = "image
                 f"np.asarray({name}) / 255 if white is 255, / 65535 if it has 16 bits, or / 1.0 to keep its own units"
             )
         values /= white
-    return values, known
+    return values
 
 
 def as_stored(name: str, image: Picture) -> Array:
@@ -54,7 +66,7 @@ def as_stored(name: str, image: Picture) -> Array:
     array = _as_array(name, image)
     if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
         raise ValueError(f"{name} must have shape (H, W), or (H, W, C) with at most 4 channels, got {array.shape}")
-    check_pixels(name, *array.shape[:2])
+    check_pixels(name, array.shape[0], array.shape[1], MAX_PIXELS)
     return array
 
 
@@ -66,7 +78,7 @@ def _as_array(name: str, image: Picture) -> Array:
         raise ValueError(f"{name} must be a picture, not the name of a file. Pass PIL.Image.open({str(image)!r})")
     if not isinstance(image, Image.Image):
         return unwrap(name, np.ma.getdata(image) if isinstance(image, np.ma.MaskedArray) else image)
-    check_pixels(name, image.height, image.width)
+    check_pixels(name, image.height, image.width, MAX_PIXELS)
     upright = ImageOps.exif_transpose(image)
     if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PNG", "PPM")):  # files of 16 bits
         grey = np.asarray(upright).astype(np.uint16)
@@ -86,8 +98,10 @@ def _as_mask(mask: Picture) -> Array:
 
     if not isinstance(mask, Image):
         return as_floats("mask", mask) != 0
-    colours, alpha = colours_and_alpha(as_floats("mask", _as_array("mask", mask)))
-    brightness = (colours * opacity(alpha)).max(axis=2)
+    colours, alpha = colours_and_alpha(_as_array("mask", mask))
+    brightness = as_floats("mask", colours.max(axis=2))
+    if alpha.size:
+        brightness *= opacity(alpha)[..., 0]
     return brightness > brightness.max() / 2
 
 

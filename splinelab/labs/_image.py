@@ -10,7 +10,7 @@ from scipy import sparse
 from .. import datasets
 from ..inputs import Array
 from ..inputs.pictures import Picture, as_picture, colours_and_alpha, visible
-from ..models import ImageFit, ImageProblem, fit_image
+from ..models import ImageFit, ImageProblem, TiledFit, fit_image
 from ..spaces.pixels import pixel_centres
 from ._controls import choice, log_slider, rounded, slider
 from ._engine import Lab, _closed
@@ -31,9 +31,9 @@ CLOSE_UP, CLOSE_UP_SAMPLES = 24, 144  # pixels across the last panel, and the po
 
 
 class ImageLab(Lab[ImageFit]):
-    on_whole_picture: Callable[..., ImageFit]
+    on_whole_picture: Callable[..., ImageFit | TiledFit]
 
-    def apply(self) -> ImageFit:
+    def apply(self) -> ImageFit | TiledFit:
         """Do to the whole picture what the lab does to its crop. Save it with lab.apply().to_pil().save("name.png")."""
         return self.on_whole_picture(**self.values)
 
@@ -128,7 +128,7 @@ def image(
         magnified.show(fit.problem.with_alpha(sample @ fit.coefficients, points, (CLOSE_UP_SAMPLES,) * 2))
         return describe(fit) + _score(fit.image, truth)
 
-    def on_whole_picture(lam: float, noise: float, task: str, penalty: str, **place: int) -> ImageFit:
+    def on_whole_picture(lam: float, noise: float, task: str, penalty: str, **place: int) -> ImageFit | TiledFit:
         return fit_image(lam=lam, **task_on(photo.pixels, noise, task, penalty))
 
     lab = ImageLab("image", controls, steps, screen, draw, playback=True, blocking=blocking, device=str(device))

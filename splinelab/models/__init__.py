@@ -5,7 +5,7 @@ from .curve import CurveFit, CurveProblem, fit_curve
 from .gridless import BrokenLineFit, LipschitzProblem, TV2Problem, fit_lipschitz, fit_tv2
 from .gtv import GridFit, GTVProblem, fit_gtv
 from .htv import HTVProblem, SurfaceFit, fit_htv
-from .image import ImageProblem, fit_image
+from .image import ImageProblem
 from .kernel_machine import KernelFit
 from .kernel_ridge import KernelRidgeProblem, fit_kernel_ridge
 from .linear import LassoProblem, LinearFit, RidgeProblem, fit_lasso, fit_ridge
@@ -13,9 +13,11 @@ from .logistic import LogisticFit, LogisticProblem, fit_logistic
 from .multikernel import MultikernelFit, MultikernelProblem, fit_multikernel
 from .picture import ImageFit
 from .reconstruction import ReconstructionProblem
+from .restore import fit_image
 from .sparse_smooth import SparseSmoothProblem, fit_sparse_smooth
 from .spline_fit import Spline, SplineFit
 from .svm import SVMFit, SVMProblem, fit_svm
+from .tiled_image import TiledFit
 from .two_components import HybridProblem, SumFit, fit_hybrid
 
 __all__ = [
@@ -48,6 +50,7 @@ __all__ = [
     "SumFit",
     "SurfaceFit",
     "TV2Problem",
+    "TiledFit",
     "fit_adaptive_htv",
     "fit_curve",
     "fit_gtv",

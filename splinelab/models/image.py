@@ -6,20 +6,29 @@ over the known pixels. That is the problem of htv.py, on a lattice under the pic
 """
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core import SolveOptions
 from ..core.image_lam import Trials, choose_image_lam
 from ..core.ranges import image_range
 from ..inputs import Array, as_number
 from ..inputs.measured import Bounds
-from ..inputs.pictures import Picture, as_picture, check_pixels, colours_and_alpha, usual_white, visible
+from ..inputs.pictures import (
+    Picture,
+    as_intensities,
+    as_stored,
+    check_pixels,
+    colours_and_alpha,
+    known_pixels,
+    usual_white,
+    visible,
+)
 from ..solvers import PrimalDual
 from ..spaces.canvas import behind_transparency, filled_in, interpolated
-from .picture import ImageFit, PictureProblem
-from .reconstruction import ReconstructionProblem
+from ..spaces.patch import HexPatch
+from ..spaces.pixels import PixelGrid
+from .picture import PictureProblem, sampler
 
 if TYPE_CHECKING:
     import torch
@@ -28,7 +37,7 @@ if TYPE_CHECKING:
 class ImageProblem(PictureProblem):
     """Colours are fitted one by one, with the same λ. Transparency is not fitted, only interpolated.
 
-    The colours under transparent pixels are ignored.
+    The colours under transparent pixels are ignored. A `space` is given only for a tile of a larger picture.
     """
 
     def __init__(
@@ -41,27 +50,31 @@ class ImageProblem(PictureProblem):
         p: float = 1,
         bounds: Bounds | None = None,
         device: "str | torch.device | None" = None,
+        space: HexPatch | PixelGrid | None = None,
     ) -> None:
         from ..solvers.maps import StoredMatrix
 
-        self.picture, given = as_picture(image, mask)
+        self.upscale = as_number("upscale", upscale)
+        if self.upscale < 1:
+            raise ValueError(f"upscale must be at least 1, got {upscale}")
+        stored = as_stored("image", image)
+        height, width = stored.shape[:2]
+        name = "the upscaled image" if self.upscale > 1 else "image, which fit_image would cut into tiles,"
+        check_pixels(name, height * self.upscale, width * self.upscale)
+        given = known_pixels(image, mask, (height, width))
+        self.picture = as_intensities("image", stored, given)
         self.white = usual_white(image, self.picture)
         colours, alpha = colours_and_alpha(self.picture)
         self.alpha = filled_in(alpha, given) if alpha.size else None
         hidden = ~visible(alpha if self.alpha is None else self.alpha)
         self.seen = given & ~hidden if (given & ~hidden).any() else given
         colours, self.known = behind_transparency(colours, self.seen, hidden)
-        self.upscale = as_number("upscale", upscale)
-        if self.upscale < 1:
-            raise ValueError(f"upscale must be at least 1, got {upscale}")
-        height, width = self.known.shape
-        check_pixels("the upscaled image", height * self.upscale, width * self.upscale)
         self.channels = self.picture.shape[2:]
         self._alike = partial(ImageProblem, penalty=penalty, p=p, bounds=bounds, device=device)
 
-        self.lay_out(self.known, self.upscale, penalty, p, bounds)
+        self.lay_out(self.known, self.upscale, penalty, p, bounds, space)
         canvas = self.canvas
-        H = self.sampler((height, width)) if self.known.all() else StoredMatrix(self.space.H(self.centres))
+        H = sampler(self.canvas, (height, width)) if self.known.all() else StoredMatrix(self.space.H(self.centres))
         solver = PrimalDual(guess=canvas.guess, stiffness=canvas.stiffness, grid=canvas, device=device)
         self.state(colours[self.known], H, canvas.constants, solver)
 
@@ -90,36 +103,3 @@ class ImageProblem(PictureProblem):
         colours, _ = colours_and_alpha(shown)
         colours.clip(*self.bounds, out=colours)
         return shown
-
-
-def fit_image(
-    image: Picture,
-    lam: float | None = None,
-    *,
-    upscale: float = 1,
-    mask: "Picture | None" = None,
-    operator: Any = None,
-    shape: tuple[int, int] | None = None,
-    penalty: str = "htv",
-    p: float = 1,
-    bounds: Bounds | None = None,
-    **options: Unpack[SolveOptions],
-) -> ImageFit:
-    """Minimise Σ(f(pixel) − value)² + lam·penalty(f) over the known pixels, or ‖A·pixels − data‖² + lam·penalty(f).
-
-    `image` is an array or a PIL image. Integers become intensities from 0 to 1, and floats keep their units. `mask` is
-    True where the image is known. `penalty` is "htv", or a baseline on the pixel grid: "hessian" (with Schatten norm
-    `p`) or "tv". `bounds` is the least and the greatest intensity, with None for no limit. With no `lam`, it is chosen
-    from the image.
-
-    With an `operator` A, `image` holds the data that A measured of a picture of that `shape`: see
-    ReconstructionProblem. Options: `device`, `tol` (1e-3), `max_iter` and `seed`.
-    """
-    shared: dict[str, Any] = {"penalty": penalty, "p": p, "bounds": bounds, "device": options.get("device")}
-    if operator is None:
-        if shape is not None:
-            raise ValueError("shape must be left out unless there is an operator. To enlarge, pass upscale")
-        return ImageProblem(image, upscale=upscale, mask=mask, **shared).solve(lam, **options)
-    if mask is not None or upscale != 1:
-        raise ValueError("mask and upscale must be left out with an operator. Make them part of the operator")
-    return ReconstructionProblem(image, operator, shape=shape, **shared).solve(lam, **options)

@@ -22,7 +22,8 @@ from ..inputs.pictures import to_pil, with_white_at_one
 from ..solvers import L1, GroupL1, Norm, PrimalDual
 from ..solvers.penalties import Schatten
 from ..spaces.canvas import Canvas
-from ..spaces.pixels import pixel_centres
+from ..spaces.patch import HexPatch
+from ..spaces.pixels import PixelGrid, pixel_centres
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,12 +39,20 @@ class PictureProblem(Problem["ImageFit"]):
     channels: tuple[int, ...]  # its last axis, if it has one
     white = 1.0
 
-    def lay_out(self, known: Array, upscale: float, penalty: str, p: float, bounds: Bounds | None) -> None:
+    def lay_out(
+        self,
+        known: Array,
+        upscale: float,
+        penalty: str,
+        p: float,
+        bounds: Bounds | None,
+        space: HexPatch | PixelGrid | None = None,
+    ) -> None:
         check_choice("penalty", penalty, ("htv", "hessian", "tv"))
         check_choice("p", p, (1, 2, np.inf))
         self.penalty = _norm(penalty, p)
         self.bounds = as_bounds(bounds)
-        self.canvas = Canvas(known, upscale, penalty)
+        self.canvas = Canvas(known, upscale, penalty, space)
         self.space = self.canvas.space
         self.size = width, height = self.canvas.size
         self.shape = round(height * upscale), round(width * upscale)
@@ -83,22 +92,13 @@ class PictureProblem(Problem["ImageFit"]):
     def sites(self) -> Array:
         raise ValueError(f"problem must have samples to hold out. {type(self).__name__}.solve() chooses λ another way")
 
-    def sampler(self, shape: tuple[int, int]) -> "LinearMap":
-        """From the coefficients to the pixels of a picture of this shape."""
-        from ..solvers.maps import RepeatedRows, StoredMatrix
-
-        first = self.canvas.first_column(shape)
-        if first is None:
-            return StoredMatrix(self.space.H(pixel_centres(shape, *self.size)))
-        return RepeatedRows(first, self.space.grid, shape[1])
-
     @cached_property
     def output_centres(self) -> Array:
         return pixel_centres(self.shape, *self.size)
 
     @cached_property
     def to_output(self) -> "LinearMap":
-        return self.sampler(self.shape)
+        return sampler(self.canvas, self.shape)
 
     def with_alpha(self, colours: Array, points: Array, shape: tuple[int, ...]) -> Array:
         """Values at some points, in the layout of the input."""
@@ -109,6 +109,20 @@ class PictureProblem(Problem["ImageFit"]):
 
     def clipped(self, picture: Array) -> Array:
         return picture.clip(*self.bounds)
+
+
+def sampler(canvas: Canvas, shape: tuple[int, int]) -> "LinearMap":
+    """From the coefficients to the pixels of a picture of this shape."""
+    from ..solvers.maps import RepeatedRows, StoredMatrix
+
+    first = canvas.first_column(shape)
+    if first is None:
+        return StoredMatrix(canvas.space.H(pixel_centres(shape, *canvas.size)))
+    return RepeatedRows(first, canvas.space.grid, shape[1])
+
+
+def sparsity_text(share: float, kind: str) -> str:
+    return f"{share:.0%} of {'edges fold' if kind == 'htv' else 'differences non-zero'}"
 
 
 def _norm(kind: str, p: float) -> Norm:
@@ -157,7 +171,7 @@ class ImageFit(Fit):
 
     @property
     def complexity(self) -> str:
-        return f"{self.sparsity:.0%} of {'edges fold' if self.problem.canvas.kind == 'htv' else 'differences non-zero'}"
+        return sparsity_text(self.sparsity, self.problem.canvas.kind)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from ..plots import plot_image

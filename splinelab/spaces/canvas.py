@@ -34,14 +34,15 @@ class Canvas:
 
     space: HexPatch | PixelGrid
 
-    def __init__(self, known: Array, upscale: float, kind: str) -> None:
+    def __init__(self, known: Array, upscale: float, kind: str, space: HexPatch | PixelGrid | None = None) -> None:
+        """A `space` that is given is part of that under a larger picture."""
         self.known = known
         self.kind = kind
         self.fineness = min(upscale, FINEST)
         height, width = known.shape
         self.size = width, height
         if kind == "htv":
-            self.space = HexPatch(width, height, 1 / self.fineness)
+            self.space = space if isinstance(space, HexPatch) else HexPatch(width, height, 1 / self.fineness)
             self.stencil = self.space.stencil
             self.step = self.space.spacing  # between two columns of unknowns
             self.stiffness = self.space.stiffness
@@ -57,7 +58,10 @@ class Canvas:
             ),
             "hessian": Tuning(local_sigma=2, smooth_sigma=5.4, growth=0.42, wide=4),
         }[kind]
-        self.constants = np.ones((len(self.space), 1))
+
+    @cached_property
+    def constants(self) -> Array:
+        return np.ones((len(self.space), 1))
 
     @cached_property
     def centres(self) -> Array:

@@ -1,5 +1,6 @@
 """The part of a hexagonal lattice that lies under an image."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import sparse
 from ..inputs import Array
 from .lattice import STIFFNESS, in_cell
 from .mesh import Mesh
-from .stencil import Block, Stencil, Term
+from .stencil import Block, Stencil, Term, Window
 from .torus import Torus, difference_power, frequencies, padded
 
 RISE = np.sqrt(3) / 2
@@ -36,6 +37,21 @@ class HexPatch(Mesh):
         self.rows = max(int(np.ceil(height / spacing / RISE)), 2) + 1
         self.grid = self.rows, self.columns
         self.corner = (np.array([width, height]) - spacing * np.array([self.columns - 0.5, RISE * (self.rows - 1)])) / 2
+
+    def under(self, window: Window) -> tuple["HexPatch", Window]:
+        """The part under these rows and columns of pixels, measured from their corner; and where it lies in `grid`.
+
+        The spacing must be 1. The part starts at an even row, so that the same rows are shifted.
+        """
+        rows, columns = window
+        first = math.floor((rows.start - self.corner[1]) / RISE) // 2 * 2
+        last = math.ceil((rows.stop - self.corner[1]) / RISE)
+        first, last = max(first, 0), min(max(last, first + 2), self.rows - 1)
+        part = HexPatch(columns.stop - columns.start, rows.stop - rows.start, self.spacing)
+        part.rows = last + 1 - first
+        part.grid = part.rows, part.columns
+        part.corner[1] = self.corner[1] + RISE * first - rows.start
+        return part, np.s_[first : last + 1, columns.start : columns.start + part.columns]
 
     def __len__(self) -> int:
         return self.rows * self.columns

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..inputs import Array
-from .stencil import Block, Stencil, Term
+from .stencil import Block, Stencil, Term, Window
 from .torus import Torus, difference_power, frequencies, padded
 
 DIFFERENCES = [1], [-1, 1], [1, -2, 1]  # forward, of order 0, 1 and 2
@@ -37,6 +37,11 @@ class PixelGrid:
         self.grid = shape
         self.size = width, height
         self.pixel = np.array([width / shape[1], height / shape[0]])
+
+    def under(self, window: Window) -> tuple["PixelGrid", Window]:
+        """The part under these rows and columns of pixels, and where it lies in `grid`. The pixels must have size 1."""
+        height, width = (each.stop - each.start for each in window)
+        return PixelGrid((height, width), width, height), window
 
     @cached_property
     def vertices(self) -> Array:

@@ -1,0 +1,211 @@
+"""The problem of image.py, Σ (f(pixel) − value)² + λ·penalty(f), for a picture too large to solve at once.
+
+All tiles lie on the one lattice that the whole picture would get, so their coefficients can be pasted together.
+A hole wider than a margin would be filled differently by each tile. So its middle is first read from a shrunk copy.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import ndimage
+
+from ..core import SolveOptions
+from ..core.fit import Result
+from ..core.image_lam import mosaic_of_large
+from ..core.stitching import Pasted, joint_outcome, paste_all
+from ..inputs import Array, as_number, as_points
+from ..inputs.large_picture import LargePicture
+from ..inputs.pictures import Picture, colours_and_alpha, to_pil, usual_white, visible, with_white_at_one
+from ..spaces.canvas import Canvas, interpolated
+from ..spaces.patch import HexPatch
+from ..spaces.pixels import PixelGrid
+from ..spaces.stencil import Window
+from ..spaces.tiles import Tile, strips, tile_rows
+from .image import ImageProblem
+from .picture import ImageFit, sampler, sparsity_text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from PIL.Image import Image
+
+BLOCK = 8  # pixels to the side of one pixel of the shrunk copy
+DEEP = 3  # blocks to a side. If none of them has a known pixel, the middle one lies deep in a hole
+BELOW = 4  # rows of pixels that the differences of a strip can reach into
+SHOWN = 1500  # pixels to the side of a plot
+
+
+class TiledProblem:
+    """`image` is what the caller passed, and `model` holds the other arguments of ImageProblem."""
+
+    def __init__(self, image: Picture, picture: LargePicture, **model: Any) -> None:
+        self.picture = picture
+        self.shape = height, width = picture.shape
+        self.size = width, height
+        self.model = model
+        mosaic = mosaic_of_large(picture.known)
+        self.mosaic = self.problem_for(picture[mosaic], mask=picture.known[mosaic])
+        self.white = usual_white(image, self.mosaic.picture)
+        self.kind = self.mosaic.canvas.kind
+        self.space = Canvas(picture.known, 1, self.kind).space
+        self.strips = strips(height, width, BLOCK)
+        ends = [extreme(values) for values in map(picture.__getitem__, self.strips) for extreme in (np.min, np.max)]
+        self.limits = min(*ends, 0), max(*ends, 1)
+
+    def problem_for(self, values: Array, mask: Array, space: HexPatch | PixelGrid | None = None) -> ImageProblem:
+        return ImageProblem(values, mask=mask, space=space, **self.model)
+
+    def solve(self, lam: float | None = None, **options: Unpack[SolveOptions]) -> "TiledFit":
+        plan = self.mosaic.plan(options)
+        lam = as_number("lam", self.mosaic.choose_lam(plan.seed) if lam is None else lam)
+        precision = np.result_type(self.picture.stored.dtype, np.float32)
+        colours, alpha = colours_and_alpha(self.mosaic.picture)
+        c = np.zeros((*self.space.grid, colours.shape[2]), precision)
+        opacities = np.zeros((*self.shape, alpha.shape[2]), precision)
+        deep = self.deep_in_holes()
+        shrunk = self.shrunk().solve(lam / BLOCK**2, **options) if deep.any() else None
+
+        def paste(tile: Tile, margin: int) -> Pasted:
+            window = tile.window(margin)
+            part, place = self.space.under(window)
+            values, known = self.picture[window], self.picture.known[window]
+            given = _with_stand_ins(values, known, window, deep, shrunk) if shrunk else known
+            problem = self.problem_for(values, mask=given, space=part)
+            fit = problem.solve(lam, **options)
+
+            share = tile.share(part.vertices, window)[:, None]
+            change = fit.coefficients - c[place].reshape(len(share), -1)
+            c[place] += (share * change).reshape(c[place].shape)
+            if problem.alpha is not None:
+                opacities[window] = problem.alpha
+
+            is_fading = (share > 0) & (share < 1)
+            compared = (problem.to_output @ is_fading.astype(float))[:, 0].round().astype(bool)
+            compared &= (known & problem.seen).ravel()
+            differences = (problem.to_output @ (is_fading * change))[compared]
+            return Pasted(
+                outcome=fit.solution.outcome,
+                tol=plan.tol,
+                deviation=self.mosaic.scale,
+                pixels=len(problem.y),
+                disagreement=np.sum(differences**2) / max(len(differences), 1),
+                sparsity=fit.sparsity,
+            )
+
+        tiles = paste_all(tile_rows(*self.shape), paste)
+        objective = sum(self.misfit(c, opacities, strip) + lam * self.penalty(c, strip) for strip in self.strips)
+        return TiledFit(
+            solution=joint_outcome(tiles, objective),
+            problem=self,
+            grid=c,
+            alpha=opacities,
+            sparsity=float(np.mean([tile.sparsity for tile in tiles])),
+        )
+
+    def deep_in_holes(self) -> Array:
+        """A mask of blocks."""
+        rows, columns = (np.arange(0, length, BLOCK) for length in self.shape)
+        has_known = np.logical_or.reduceat(np.logical_or.reduceat(self.picture.known, rows), columns, axis=1)
+        return ~ndimage.maximum_filter(has_known, DEEP)
+
+    def shrunk(self) -> ImageProblem:
+        sums, counts = map(np.vstack, zip(*(self.picture.block_sums(strip, BLOCK) for strip in self.strips)))
+        return self.problem_for(sums / np.maximum(counts, 1), mask=counts[..., 0])
+
+    def colours(self, c: Array, window: Window) -> Array:
+        """The function with the coefficients c, at the centres of these pixels. Shape (rows, columns, colours)."""
+        canvas, values = self._under(c, window)
+        return (sampler(canvas, canvas.known.shape) @ values).reshape(*canvas.known.shape, -1)
+
+    def misfit(self, c: Array, alpha: Array, strip: Window) -> float:
+        residuals = self.colours(c, strip) - colours_and_alpha(self.picture[strip])[0]
+        return float(np.sum(residuals[self.picture.known[strip] & visible(alpha[strip])] ** 2))
+
+    def penalty(self, c: Array, strip: Window) -> float:
+        """Of the differences that start in the strip: those of it and the rows below, less those of the rows below."""
+        from ..solvers.maps import StencilMap
+
+        def within(start: int, stop: int) -> float:
+            canvas, values = self._under(c, np.s_[start : min(stop, self.shape[0]), strip[1]])
+            return self.mosaic.penalty.value(StencilMap(canvas.stencil) @ values)
+
+        start, stop = strip[0].start, strip[0].stop
+        return within(start, stop + BELOW) - (within(stop, stop + BELOW) if stop < self.shape[0] else 0)
+
+    def _under(self, c: Array, window: Window) -> tuple[Canvas, Array]:
+        part, place = self.space.under(window)
+        return Canvas(self.picture.known[window], 1, self.kind, part), c[place].reshape(len(part), -1)
+
+
+def _with_stand_ins(values: Array, known: Array, window: Window, deep: Array, shrunk: ImageFit) -> Array:
+    """Write the shrunk fit into `values`, deep in the holes. Returns the mask of the pixels that now have a value."""
+    rows, columns = (np.arange(each.start, each.stop) for each in window)
+    stands_in = deep[np.ix_(rows // BLOCK, columns // BLOCK)]
+    if stands_in.any():
+        i, j = np.nonzero(stands_in)
+        np.atleast_3d(values)[stands_in] = shrunk((np.column_stack([columns[j], rows[i]]) + 0.5) / BLOCK)
+    return known | stands_in
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class TiledFit(Result):
+    """It is used as an ImageFit is. For an 8- or 16-bit picture, its arrays have single precision."""
+
+    problem: TiledProblem
+    grid: Array  # the coefficients, with a row for each row of the lattice
+    alpha: Array
+    sparsity: float
+
+    @property
+    def coefficients(self) -> Array:
+        return self.grid.reshape(len(self.problem.space), -1)
+
+    def __call__(self, points: ArrayLike) -> Array:
+        sites = as_points("points", points)
+        inside = np.clip(sites.reshape(-1, 2), 0, self.problem.size)
+        values = self.problem.space.H(inside).astype(self.grid.dtype) @ self.coefficients
+        if self.alpha.size:
+            values = np.hstack([values, interpolated(self.alpha, inside)])
+        return values.reshape(*sites.shape[:-1], *self.problem.mosaic.channels)
+
+    @property
+    def unclipped(self) -> Array:
+        pixels = np.empty(self.problem.picture.stored.shape, self.grid.dtype)
+        for strip, values in self._strips():
+            pixels[strip] = values
+        return pixels
+
+    @cached_property
+    def image(self) -> Array:
+        pixels = self.unclipped
+        return pixels.clip(*self.problem.limits, out=pixels)
+
+    def to_pil(self, white: float | None = None) -> "Image":
+        """It never holds the whole picture as floats."""
+        with_white_at_one("image", self.problem.mosaic.picture, white, self.problem.white)
+        whole = None
+        for (rows, _), values in self._strips():
+            strip = to_pil((values / (white or self.problem.white)).clip(0, 1))
+            whole = whole or strip.crop((0, 0, *self.problem.size))
+            whole.paste(strip, (0, rows.start))
+        assert whole
+        return whole
+
+    def _strips(self) -> Iterator[tuple[Window, Array]]:
+        for strip in self.problem.strips:
+            values = np.dstack([self.problem.colours(self.grid, strip), self.alpha[strip]])
+            yield strip, values.reshape(*values.shape[:2], *self.problem.mosaic.channels)
+
+    @property
+    def complexity(self) -> str:
+        return sparsity_text(self.sparsity, self.problem.kind)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from ..plots import plot_image
+
+        step = max(self.problem.shape) // SHOWN + 1
+        thinned = np.vstack([values[-rows.start % step :: step, ::step].copy() for (rows, _), values in self._strips()])
+        return plot_image(thinned, ax, f"λ = {self.lam_text}")
