@@ -154,7 +154,7 @@ def test_limits():
         (np.zeros(8), {}, "image must have shape"),
         (np.full((8, 8), np.nan), {}, "image contains NaN"),
         (np.full((8, 8), -3), {}, "integers outside"),
-        (np.zeros((3000, 3000), np.uint8), {}, "the limit is"),
+        (np.zeros((8000, 8000), np.uint8), {}, "the limit is"),
         (EYE, {"upscale": 1000}, "upscaled image has"),
         (EYE, {"upscale": 0.5}, "upscale must be at least 1"),
         (EYE, {"mask": np.ones((3, 3))}, "mask must have"),
