@@ -42,21 +42,6 @@ def choose_image_lam(trials: Trials, kind: str, seed: int) -> float:
     return _by_stein(trials, kind, seed)
 
 
-def choose_reconstruction_lam(problem: Problem[Any], nudged: Callable[[Array], Problem[Any]], seed: int) -> float:
-    """Generalised cross-validation: the misfit, over the squared share of a nudge to y that the fit does not follow."""
-    low, high = problem.lam_range
-    nudge = 0.01 * problem.scaling.scale * np.random.default_rng(seed).choice([-1.0, 1.0], problem.y.shape)
-    problems = problem, nudged(nudge)
-    fits: list[Any] = [None, None]
-
-    def risk(lam: float) -> float:
-        fits[:] = [deque(each.steps(lam, fit, tol=ROUGH), maxlen=1)[0] for each, fit in zip(problems, fits)]
-        plain, moved = (fit.solution.fitted for fit in fits)
-        return np.mean((plain - problem.y) ** 2) / (1 - np.mean((moved - plain) / nudge)) ** 2
-
-    return _minimise(risk, np.sqrt(low * high), low, high)
-
-
 def _by_holding_out(trials: Trials, seed: int) -> float:
     low, high = trials.lam_range
     tiles, inner = _mosaic(trials.seen)
@@ -139,5 +124,9 @@ def _minimise(risk: Callable[[float], float], lam: float, low: float, high: floa
         if not low <= lam * STEP**step <= high:
             return lam * STEP**best
         risks[step] = risk(lam * STEP**step)
-    before, here, after = (risks[best + step] for step in (-1, 0, 1))
-    return lam * STEP ** (best + (before - after) / (2 * (before - 2 * here + after) or 1.0))
+    return lam * STEP ** (best + vertex(*(risks[best + step] for step in (-1, 0, 1))))
+
+
+def vertex(before: float, here: float, after: float) -> float:
+    """Where the parabola with these values at −1, 0 and 1 is lowest."""
+    return (before - after) / (2 * (before - 2 * here + after) or 1.0)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ..core import Solution
-from ..core.image_lam import choose_reconstruction_lam
+from ..core.operator_lam import choose_operator_lam
 from ..core.ranges import reconstruction_range
 from ..inputs import Array
 from ..inputs.measured import Bounds, as_data, as_linear, image_shape, in_columns
@@ -62,10 +62,11 @@ class ReconstructionProblem(PictureProblem):
         # A and the data are divided by `unit`, and the weights make up for it. The solver's picture then has size 1.
         found = gauge(A, self.to_output, y, device)
         self.unit = found.unit
+        self._gain = found.gain
         H = Product(A, self.to_output, 1 / self.unit)
         free = self.canvas.constants if found.sees_constants else self.canvas.constants[:, :0]
         solver = PrimalDual(
-            guess=partial(_given, found.rough),
+            guess=partial(_repeated, found.rough),
             stiffness=self.canvas.stiffness,
             grid=self.canvas,
             operator=OperatorBound(found.gain, found.spike),
@@ -78,20 +79,21 @@ class ReconstructionProblem(PictureProblem):
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        return reconstruction_range(self.scaling.lam_unit * self.H.shape[0] / self.H.shape[1])
-
-    def nudged(self, nudge: Array) -> Self:
-        """The same problem, with `nudge` added to y."""
-        other = copy.copy(self)
-        other.y = self.y + nudge
-        return other.reweighted(self.weights)
+        return reconstruction_range(self.scaling.lam_unit * self._gain)
 
     def choose_lam(self, seed: int = 0) -> float:
-        return choose_reconstruction_lam(self, self.nudged, seed)
+        return choose_operator_lam(self, self._with_y, seed)
+
+    def _with_y(self, y: Array) -> Self:
+        other = copy.copy(self)
+        other.y = y
+        return other.reweighted(self.weights)
 
 
-def _given(c: Array, y: Array, weights: Array) -> Array:
-    return c
+def _repeated(c: Array, y: Array, weights: Array) -> Array:
+    """A copy of c for each copy of the data that y holds."""
+    columns = c.reshape(len(c), -1)
+    return np.tile(columns, y[0].size // columns.shape[1])
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -1,0 +1,63 @@
+"""Choose λ for a reconstruction by generalised cross-validation, which needs no estimate of the noise.
+
+A fit that follows each measurement closely has a small misfit, but predicts no better for it. GCV makes up for that:
+
+    GCV(λ) = misfit / (1 − follows)²,
+
+where `follows` is the mean derivative of a fitted value by its own measurement. Random nudges to y estimate it.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..inputs import Array
+from .image_lam import ROUGH, vertex
+from .problem import Problem
+
+NUDGE = 1e-3  # of the data's size: below most noise, and far above float32's rounding
+NUDGED = 4000  # measurements in all, so that few data get several nudges
+MOST_NUDGES = 6
+FIRST = 0.03  # of the largest useful λ. The walk starts high, where solving is quick and GCV is steady
+STEP = 2.5  # the factor between the λ that are tried
+SATURATED = 0.95  # if the fit follows this closely, a smaller λ changes little, and GCV is 0/0
+SHARPER = 0.75  # GCV judges the measurements, which hide some of the smoothing. The picture is best at a smaller λ
+
+
+def choose_operator_lam(problem: Problem[Any], with_y: Callable[[Array], Problem[Any]], seed: int) -> float:
+    """`with_y` states the same problem for other data."""
+    y = problem.y.reshape(len(problem.y), 1, -1)
+    count = min(math.ceil(NUDGED / y.size), MOST_NUDGES)
+    nudges = NUDGE * problem.scaling.scale * np.random.default_rng(seed).choice([-1, 1], (len(y), count, y.shape[2]))
+    # As columns of one problem, all take the same steps. So what a rough solve leaves undone cancels between them.
+    together = with_y(np.hstack([y, y + nudges]).reshape(len(y), -1))
+    last: deque[Any] = deque([None], maxlen=1)
+
+    def gcv(lam: float) -> tuple[float, float]:
+        """Its logarithm, and `follows`."""
+        last.extend(together.steps(lam, last[0], tol=ROUGH))
+        plain, nudged = np.split(last[0].solution.fitted.reshape(len(y), count + 1, -1), [1], axis=1)
+        follows = np.mean((nudged - plain) / nudges)
+        return np.log(np.mean((plain - y) ** 2) / (1 - follows) ** 2 + np.finfo(float).tiny), follows
+
+    return SHARPER * _walk(gcv, *problem.lam_range)
+
+
+def _walk(gcv: Callable[[float], tuple[float, float]], low: float, high: float) -> float:
+    """Lower λ until GCV rises or the fit saturates. If it rises at once, go the other way."""
+    first = FIRST * high
+    risks = {0: gcv(first)[0]}
+    for way in -1, 1:
+        step = 0
+        while step == min(risks, key=lambda each: risks[each]):
+            if not low / STEP <= first * STEP ** (step + way) <= high:
+                return first * STEP**step
+            step += way
+            risks[step], follows = gcv(first * STEP**step)
+            if follows > SATURATED and way < 0:
+                return first * STEP**step
+    best = min(risks, key=lambda each: risks[each])
+    return first * STEP ** (best + vertex(*(risks[best + step] for step in (-1, 0, 1))))
