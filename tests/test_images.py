@@ -25,6 +25,64 @@ def test_the_patch_is_an_ordinary_mesh(width, height, spacing):
     assert np.allclose(patch.H(points) @ z, mesh.H(points) @ z)
 
 
+@pytest.mark.parametrize(("width", "height"), [(7, 5), (1, 1), (2, 9), (12, 6)])
+@pytest.mark.parametrize("upscale", [1, 2.5, 3])
+@pytest.mark.parametrize("penalty", ["htv", "tv", "hessian"])
+def test_the_maps_are_the_matrices(width, height, upscale, penalty):
+    problem = sl.ImageProblem(np.zeros((height, width)), upscale=upscale, penalty=penalty)
+    space = problem.space
+    L = problem.L.tocsr()
+    if penalty == "htv":
+        mesh = sl.Mesh(space.vertices, space.triangles)
+        row_of = {frozenset(edge): row for row, edge in enumerate(mesh.edges)}
+        L = mesh.L[[row_of[frozenset(edge)] for edge in space.edges]]
+        assert L.shape == mesh.L.shape
+    samplers = (problem.H, space.H(problem.centres)), (problem.to_output, space.H(problem.output_centres))
+    for ours, matrix in (problem.L, L), *samplers:
+        y, x = (rng(0).normal(size=(count, 2)) for count in matrix.shape)
+        assert np.allclose(ours @ x, matrix @ x) and np.allclose(ours.T @ y, matrix.T @ y)
+        assert np.allclose(ours.tocsr() @ x, matrix @ x)
+
+
+@pytest.mark.parametrize("shape", [(5, 7), (1, 6), (8, 2)])
+@pytest.mark.parametrize("penalty", ["htv", "tv", "hessian"])
+def test_the_torus_is_at_least_as_stiff_as_the_grid(shape, penalty):
+    """If it were not, the steps would be too long, and the iteration could diverge."""
+    problem = sl.ImageProblem(np.zeros(shape), upscale=1.5, penalty=penalty)
+    torus, L = problem.canvas.torus, problem.L.tocsr().toarray()
+    impulses = np.eye(np.prod(torus.shape))[torus.places].sum(axis=0).reshape(-1, *torus.shape)
+    responses = np.fft.irfft2(np.fft.rfft2(impulses) / (0.01 + torus.symbol), torus.shape)
+    inverse = responses.reshape(len(impulses), -1)[:, torus.places[0]]
+    assert 0.8 < np.linalg.eigvals(inverse @ (0.01 * np.eye(len(inverse)) + L.T @ L)).real.max() < 1 + 1e-9
+
+
+@pytest.mark.parametrize("lam", [0.3, 1, 3, 10, 100, 1e6])
+def test_a_large_lam_converges(lam):
+    for picture in rng(0).random((16, 16)), datasets.with_noise(PORTRAIT[170:210, 190:250]):
+        fit = sl.fit_image(picture, lam, max_iter=1500)
+        exact = sl.fit_htv(fit.problem.centres, picture.ravel(), lam, mesh=fit.problem.space, sparsify=False)
+        assert 1 - 1e-5 <= fit.objective / exact.objective <= 1 + 1e-3
+
+
+def test_a_wide_hole_is_filled():
+    picture, known = PORTRAIT[170:218, 190:246], np.pad(np.zeros((30, 40), bool), ((9, 9), (8, 8)), constant_values=1)
+    fit = sl.fit_image(picture, 0.002, mask=known, max_iter=1000)
+    exact = sl.fit_htv(fit.problem.centres, picture[known], 0.002, mesh=fit.problem.space, sparsify=False)
+    assert 1 - 1e-6 <= fit.objective / exact.objective <= 1 + 1e-3
+
+
+def test_a_warning_offers_only_other_methods():
+    with pytest.warns(sl.ConvergenceWarning, match=r"Raise max_iter or tol\.$"):
+        sl.fit_image(EYE, 1, max_iter=10)
+    with pytest.warns(sl.ConvergenceWarning, match=r"tol, or pass method='exact', or pass method='admm'\.$"):
+        sl.fit_htv(*datasets.planes()[:2], 0.01, mesh=sl.HexLattice(20, 1 / 20), method="primal_dual", max_iter=10)
+
+
+def test_another_solver_can_take_a_picture():
+    exact = sl.fit_image(EYE, 0.05, solver=sl.solvers.InteriorPoint())
+    assert 1 - 1e-6 <= sl.fit_image(EYE, 0.05).objective / exact.objective <= 1 + 1e-3
+
+
 def test_only_vertices_under_the_image_exist():
     assert len(HexPatch(512, 100, 1)) < 1.18 * 512 * 100  # a lattice has 1.155 for each pixel
 

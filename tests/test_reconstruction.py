@@ -84,6 +84,44 @@ def test_bounds_on_plain_denoising(penalty, bounds):
     assert np.allclose(fit.image, fit.unclipped.clip(min(noisy.min(), 0), max(noisy.max(), 1)).clip(*bounds))
 
 
+@pytest.mark.parametrize("penalty", ["htv", "tv", "hessian"])
+@pytest.mark.parametrize("bounds", [(None, None), (0.45, 0.5)])
+def test_a_large_lam_converges(penalty, bounds):
+    blur, data = OPERATORS["blur"], measured(OPERATORS["blur"])
+    problem = sl.ReconstructionProblem(data, blur, penalty=penalty, bounds=bounds)
+    for lam in 0.5, 5, 100:
+        ours, optimum = objectives(problem.solve(lam), as_matrix(blur), data, penalty, bounds)
+        assert 1 - 1e-5 <= ours / optimum <= 1 + 1e-3
+    assert problem.solve(1e14).objective == pytest.approx(optimum, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("operator", "noise", "penalty"),
+    [
+        (operators.Blur((48, 48), 1.5), 0.05, "htv"),
+        (operators.Fourier.rows((48, 48), 0.4), 0.03, "tv"),
+        (operators.Radon((48, 48), 20), 0.05, "tv"),
+        (rng(0).normal(size=(400, 24 * 24)), 0.2, "htv"),
+    ],
+)
+def test_automatic_lam_is_nearly_the_best(operator, noise, penalty):
+    side = round(operator.shape[1] ** 0.5)
+    truth = datasets.shrunk(datasets.portrait()[40:424, 60:444], 384 // side)
+    problem = sl.ReconstructionProblem(measured(operator, noise, truth), operator, shape=truth.shape, penalty=penalty)
+    scores = [sl.psnr(fit.image, truth) for fit in problem.path(problem.choose_lam() * 2.0 ** np.arange(3, -4, -1))]
+    assert 0 < np.argmax(scores) < 6 and scores[3] > max(scores) - 0.5
+
+
+@pytest.mark.parametrize("penalty", ["htv", "tv"])
+def test_data_that_say_little(penalty):
+    blur = OPERATORS["blur"]
+    for level in 0.0, 0.3:
+        assert np.allclose(sl.fit_image(np.full(SHAPE, level), operator=blur, penalty=penalty).image, level)
+    mean = sl.fit_image([0.4], operator=np.full((1, 120), 1 / 120), shape=SHAPE, penalty=penalty)
+    assert np.allclose(mean.image, 0.4)
+    assert np.allclose(sl.fit_image([1.0, 1.2], operator=[[2], [2]], shape=(1, 1), penalty=penalty).image, 0.55)
+
+
 def test_the_identity_is_denoising():
     pixels = np.uint8(255 * TRUTH)
     expected = sl.fit_image(pixels, 0.05)

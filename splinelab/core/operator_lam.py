@@ -8,23 +8,24 @@ where `follows` is the mean derivative of a fitted value by its own measurement.
 """
 
 import math
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..inputs import Array
-from .image_lam import ROUGH, vertex
+from .image_lam import vertex
 from .problem import Problem
 
 NUDGE = 1e-3  # of the data's size: below most noise, and far above float32's rounding
-NUDGED = 4000  # measurements in all, so that few data get several nudges
+NUDGED = 12_000  # measurements in all, so that few data get several nudges
 MOST_NUDGES = 6
+ROUGH = 4e-3  # a tolerance that is enough to rank the λ
+MOST_ITERATIONS = 250  # for each of them. The next carries on from there
 FIRST = 0.03  # of the largest useful λ. The walk starts high, where solving is quick and GCV is steady
 STEP = 2.5  # the factor between the λ that are tried
 SATURATED = 0.95  # if the fit follows this closely, a smaller λ changes little, and GCV is 0/0
-SHARPER = 0.75  # GCV judges the measurements, which hide some of the smoothing. The picture is best at a smaller λ
+SHARPER = 0.85  # GCV judges the measurements, which hide some of the smoothing. The picture is best at a smaller λ
 
 
 def choose_operator_lam(problem: Problem[Any], with_y: Callable[[Array], Problem[Any]], seed: int) -> float:
@@ -34,12 +35,16 @@ def choose_operator_lam(problem: Problem[Any], with_y: Callable[[Array], Problem
     nudges = NUDGE * problem.scaling.scale * np.random.default_rng(seed).choice([-1, 1], (len(y), count, y.shape[2]))
     # As columns of one problem, all take the same steps. So what a rough solve leaves undone cancels between them.
     together = with_y(np.hstack([y, y + nudges]).reshape(len(y), -1))
-    last: deque[Any] = deque([None], maxlen=1)
+    fit: Any = None
 
     def gcv(lam: float) -> tuple[float, float]:
         """Its logarithm, and `follows`."""
-        last.extend(together.steps(lam, last[0], tol=ROUGH))
-        plain, nudged = np.split(last[0].solution.fitted.reshape(len(y), count + 1, -1), [1], axis=1)
+        nonlocal fit
+        steps = together.steps(lam, fit, tol=ROUGH)
+        for fit in steps:
+            if fit.iterations >= MOST_ITERATIONS:
+                break
+        plain, nudged = np.split(fit.solution.fitted.reshape(len(y), count + 1, -1), [1], axis=1)
         follows = np.mean((nudged - plain) / nudges)
         return np.log(np.mean((plain - y) ** 2) / (1 - follows) ** 2 + np.finfo(float).tiny), follows
 

@@ -123,7 +123,8 @@ class Problem(Generic[F]):
         plan = self.plan(options)
         warm = self.warm_start(start) if start else None
         chosen = self.as_lam(self.choose_lam(plan.seed) if lam is None else lam)
-        solution, remedy = run_to_end(self._solutions(plan, chosen, warm, every=False), plan.max_iter)
+        others = [name for name, solver in self.methods.items() if type(solver) is not type(plan.solver)]
+        solution, remedy = run_to_end(self._solutions(plan, chosen, warm, every=False), plan.max_iter, others)
         fit = self.wrap(solution)
         warn_unless_converged(solution, remedy)
         return fit

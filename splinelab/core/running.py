@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -54,12 +54,15 @@ def with_progress(results: Iterator[Shown]) -> Iterator[Shown]:
             yield result
 
 
-def run_to_end(outcomes: Iterator[Ended], max_iter: int) -> tuple[Ended, str]:
-    """The last outcome if it is proved optimal, and otherwise the best. With it comes the remedy for that case."""
+def run_to_end(outcomes: Iterator[Ended], max_iter: int, others: Sequence[str] = ()) -> tuple[Ended, str]:
+    """The last outcome if it is proved optimal, and otherwise the best. With it comes the remedy for that case.
+
+    `others` names the methods that the caller could choose in place of this one.
+    """
     best = None
     for outcome in with_progress(outcomes):
         if outcome.iterations >= max_iter:
-            return outcome, "Raise max_iter or tol, or choose another method if there is one."
+            return outcome, "Raise max_iter or tol" + "".join(f", or pass method={name!r}" for name in others) + "."
         if best is None or outcome.objective <= best.objective:
             best = outcome
     # Once rounding takes over, later iterates can be worse than earlier ones.

@@ -179,8 +179,10 @@ class GroupL1(Norm):
         return float(self._lengths(p).max())
 
     def project(self, p: Array, radius: float) -> Array:
-        factors = radius / self._lengths(p).clip(radius, None)
-        return (p.reshape(self.parts, -1) * factors).reshape(p.shape)
+        if not radius:
+            return 0 * p
+        excess = (self._lengths(p) / radius).clip(1, None)  # exactly 1 inside the ball, so the prox has exact zeros
+        return (p.reshape(self.parts, -1) / excess).reshape(p.shape)
 
 
 @dataclass(frozen=True)
