@@ -77,6 +77,7 @@ class ImageProblem(PictureProblem):
         H = sampler(self.canvas, (height, width)) if self.known.all() else StoredMatrix(self.space.H(self.centres))
         solver = PrimalDual(guess=canvas.guess, stiffness=canvas.stiffness, grid=canvas, device=device)
         self.state(colours[self.known], H, canvas.constants, solver)
+        canvas.tune_to(colours, self.scale)
 
     @property
     def lam_range(self) -> tuple[float, float]:

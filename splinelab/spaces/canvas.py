@@ -15,6 +15,9 @@ from .torus import Torus
 FINEST = 4  # unknowns to a pixel's side: more would cost much and add nothing
 MARGIN = 2  # hidden pixels beside the visible ones. Enlarging shows only the first
 BLUR = 7  # pixels: enough to keep the noise along an edge out of what lies behind it
+NOISY_BEND = {"htv": 0.65, "hessian": 0.5, "tv": 0.3}  # the mean second difference that Tuning suits, at deviation 1
+CALMEST = 4  # times smaller bends. Below that, edges set the pace
+THINNING = 4  # one row in so many is enough to measure them
 
 
 class Tuning(NamedTuple):
@@ -58,6 +61,14 @@ class Canvas:
             ),
             "hessian": Tuning(local_sigma=2, smooth_sigma=5.4, growth=0.42, wide=4),
         }[kind]
+
+    def tune_to(self, colours: Array, deviation: float) -> None:
+        """A good σ is λ over the size of a jump, and a photo with little noise has smaller jumps than a noisy one."""
+        in_a_row = self.known[:, :-2] & self.known[:, 1:-1] & self.known[:, 2:]
+        bends = np.abs(np.diff(colours[::THINNING], 2, axis=1)[in_a_row[::THINNING]])
+        if self.fineness == 1 and bends.any():
+            calmer = np.clip(NOISY_BEND[self.kind] * deviation / bends.mean(), 1, CALMEST)
+            self.tuning = self.tuning._replace(local_sigma=calmer * self.tuning.local_sigma)
 
     @cached_property
     def constants(self) -> Array:
