@@ -90,7 +90,7 @@ header("function", "usual size", "a tenth", "usual", "ten times", "choosing λ: 
 for function, make, size, lam, options in CASES:
     if function.__name__ in sys.argv or len(sys.argv) == 1:
         sets = [make(count) for count in (size // 10, size, 10 * size)]
-        runs = [(each, lam) for each in sets] + [(each, None) for each in sets[1:] ]
+        runs = [(each, lam) for each in sets] + [(each, None) for each in sets[1:]]
         cells = [cell(lambda: function(*each, value, **options)) for each, value in runs]  # noqa: B023
         row(f"`{function.__name__}`", f"{size:,}", *cells)
 row("`htv` of a network", "width 40", *(cell(lambda w=w: sl.htv(*network(w))) for w in (4, 40, 400)), "—", "—")

@@ -213,6 +213,7 @@ def test_limits():
         (np.full((8, 8), np.nan), {}, "image contains NaN"),
         (np.full((8, 8), -3), {}, "integers outside"),
         (np.zeros((8000, 8000), np.uint8), {}, "the limit is"),
+        (np.zeros((8, 8), np.uint8), {"bounds": (16, 235)}, "bounds must be from 0"),
         (EYE, {"upscale": 1000}, "upscaled image has"),
         (EYE, {"upscale": 0.5}, "upscale must be at least 1"),
         (EYE, {"mask": np.ones((3, 3))}, "mask must have"),

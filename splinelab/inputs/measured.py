@@ -89,3 +89,9 @@ def as_bounds(bounds: Bounds | None) -> tuple[float, float]:
     if low >= high:
         raise ValueError(f"bounds must have low < high, got {bounds!r}")
     return low, high
+
+
+def check_bounds_are_intensities(bounds: Bounds | None, stored: Array) -> None:
+    """A picture of integers is read from 0 to 1, so bounds in its stored units would miss it altogether."""
+    if stored.dtype.kind in "iu" and any(1 < end < np.inf for end in as_bounds(bounds)):
+        raise ValueError(f"bounds must be from 0 (black) to 1 (white) for an image of integers, got {bounds!r}")

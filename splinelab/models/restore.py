@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from ..core import SolveOptions
 from ..inputs.large_picture import LargePicture
-from ..inputs.measured import Bounds
+from ..inputs.measured import Bounds, check_bounds_are_intensities
 from ..inputs.pictures import Picture, as_stored, known_pixels
 from .image import ImageProblem
 from .picture import ImageFit
@@ -46,6 +46,7 @@ def fit_image(
         if shape is not None:
             raise ValueError("shape must be left out unless there is an operator. To enlarge, pass upscale")
         stored = as_stored("image", image)
+        check_bounds_are_intensities(bounds, stored)
         if stored.size > MOST_UNTILED and upscale == 1:
             picture = LargePicture(stored, known_pixels(image, mask, stored.shape[:2]))
             return TiledProblem(image, picture, **shared).solve(lam, **options)

@@ -9,7 +9,7 @@ import numpy as np
 from ..inputs import Array
 from .stencil import Window
 
-SIDE = 480  # pixels, at most. The tensors of a larger tile no longer fit in a processor's cache
+SIDE = 480  # pixels. The tensors of a larger tile no longer fit in a processor's cache
 FADE = 8  # pixels
 STRIP = 500_000  # pixels that are read or written at a time
 
@@ -44,7 +44,10 @@ class Tile(NamedTuple):
 
 
 def tile_rows(height: int, width: int) -> list[list[Tile]]:
-    return [[Tile(rows, columns) for columns in _spans(width, SIDE)] for rows in _spans(height, SIDE)]
+    """Those of a narrow picture are longer, so that they hold as many pixels."""
+    down = _spans(height, SIDE**2 // min(width, SIDE))
+    across = _spans(width, SIDE**2 // min(height, SIDE))
+    return [[Tile(rows, columns) for columns in across] for rows in down]
 
 
 def strips(height: int, width: int, multiple: int = 1) -> list[Window]:
