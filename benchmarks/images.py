@@ -1,14 +1,19 @@
 """fit_image from pixels to pixels. python benchmarks/images.py [cpu|cuda]; needs scikit-image.
 
-With the argument `lam`: how much the automatic λ loses against the best one.
+With the argument `lam`: how much the automatic λ loses against the best one. With `large`: λ up to the flat limit.
+With `against FOLDER`: the speed of another checkout, in turns with this one.
 """
 
 from common import duration, header, row, timed  # isort: skip
 
+import os
 import resource
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -35,6 +40,49 @@ def measured(picture, lam, upscale):
     first, (iterations, _) = timed(restore, most=1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return first if first > 10 else min(first, timed(restore)[0]), iterations, peak
+
+
+COMPARED = {
+    "denoise 512²": "datasets.with_noise(datasets.portrait()), 0.05, {}",
+    "the same, in colour": "datasets.with_noise(datasets.portrait(True)), 0.05, {}",
+    "the same, grey, with TV": "datasets.with_noise(datasets.portrait()), 0.1, {'penalty': 'tv'}",
+    "enlarge 128² ×4": "datasets.shrunk(datasets.portrait(), 4), 0.005, {'upscale': 4}",
+    "the same, in colour ": "datasets.shrunk(datasets.portrait(True), 4), 0.005, {'upscale': 4}",
+}
+TIMING = """
+from common import timed
+from splinelab import datasets, fit_image
+picture, lam, options = {}
+fit_image(picture[:16, :16], lam, device="cpu")
+def restore():
+    fit = fit_image(picture, lam, device="cpu", **options)
+    return fit.objective, fit.image
+seconds, (objective, _) = timed(restore, 3)
+print(seconds, objective)
+"""
+
+
+def against(other):
+    here = Path(__file__).parent
+
+    def run(checkout, case):
+        environment = {**os.environ, "PYTHONPATH": str(Path(checkout).resolve())}
+        output = subprocess.check_output([sys.executable, "-c", TIMING.format(case)], cwd=here, env=environment)
+        return [float(word) for word in output.split()]
+
+    header("task", "this", "the other", "speed-up", "objective over the other's")
+    for name, case in COMPARED.items():
+        (ours, objective), (theirs, their_objective) = run(here.parent, case), run(other, case)
+        row(name, duration(ours), duration(theirs), f"{theirs / ours:.1f}×", f"{objective / their_objective:.4f}")
+
+
+def large_lam():
+    lams = 0.5, 5, 50, 500, 5e3, 1e9
+    header("512², time and iterations", *(f"λ = {lam:g}" for lam in lams))
+    for penalty in "htv", "tv":
+        problem = sl.ImageProblem(NOISY, penalty=penalty, device=DEVICE)
+        runs = (timed(partial(problem.solve, lam), most=1) for lam in lams)
+        row(penalty, *(f"{duration(seconds)} ({fit.iterations})" for seconds, fit in runs))
 
 
 def thesis_recipe(picture, lam, seconds):
@@ -101,6 +149,10 @@ def automatic_lam():
 
 if __name__ == "__main__" and "lam" in sys.argv:
     automatic_lam()
+elif __name__ == "__main__" and "large" in sys.argv:
+    large_lam()
+elif __name__ == "__main__" and "against" in sys.argv:
+    against(sys.argv[-1])
 elif __name__ == "__main__":
     from skimage import data, restoration  # here, so that it does not count in the workers' memory
 

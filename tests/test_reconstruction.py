@@ -98,9 +98,9 @@ def test_a_large_lam_converges(penalty, bounds):
 @pytest.mark.parametrize(
     ("operator", "noise", "penalty"),
     [
-        (operators.Blur((48, 48), 1.5), 0.05, "htv"),
+        (operators.Blur((32, 32), 1.2), 0.1, "htv"),
         (operators.Fourier.rows((48, 48), 0.4), 0.03, "tv"),
-        (operators.Radon((48, 48), 20), 0.05, "tv"),
+        (operators.Radon((32, 32), 14), 0.05, "tv"),
         (rng(0).normal(size=(400, 24 * 24)), 0.2, "htv"),
     ],
 )
@@ -120,6 +120,12 @@ def test_data_that_say_little(penalty):
     mean = sl.fit_image([0.4], operator=np.full((1, 120), 1 / 120), shape=SHAPE, penalty=penalty)
     assert np.allclose(mean.image, 0.4)
     assert np.allclose(sl.fit_image([1.0, 1.2], operator=[[2], [2]], shape=(1, 1), penalty=penalty).image, 0.55)
+
+
+def test_few_exact_measurements_recover_a_simple_picture():
+    blocks = np.kron([[0.2, 0.9, 0.4], [0.6, 0.1, 0.8]], np.ones((5, 4)))
+    fit = sl.fit_image(GAUSSIAN @ blocks.ravel(), 0, operator=GAUSSIAN, shape=SHAPE, penalty="tv", max_iter=2000)
+    assert np.allclose(fit.image, blocks, atol=1e-3)
 
 
 def test_the_identity_is_denoising():

@@ -17,13 +17,14 @@ from ..inputs import Array
 from .image_lam import vertex
 from .problem import Problem
 
-NUDGE = 1e-3  # of the data's size: below most noise, and far above float32's rounding
+NUDGE = 4e-3  # of the data's size. A larger one would pass for noise, and a smaller one gives an unsteady derivative
 NUDGED = 12_000  # measurements in all, so that few data get several nudges
 MOST_NUDGES = 6
 ROUGH = 4e-3  # a tolerance that is enough to rank the λ
 MOST_ITERATIONS = 250  # for each of them. The next carries on from there
 FIRST = 0.03  # of the largest useful λ. The walk starts high, where solving is quick and GCV is steady
 STEP = 2.5  # the factor between the λ that are tried
+UNSTEADY = 0.6  # if the fit follows more closely, one rise in GCV may be chance, and the walk waits for a second
 SATURATED = 0.95  # if the fit follows this closely, a smaller λ changes little, and GCV is 0/0
 SHARPER = 0.85  # GCV judges the measurements, which hide some of the smoothing. The picture is best at a smaller λ
 
@@ -52,17 +53,21 @@ def choose_operator_lam(problem: Problem[Any], with_y: Callable[[Array], Problem
 
 
 def _walk(gcv: Callable[[float], tuple[float, float]], low: float, high: float) -> float:
-    """Lower λ until GCV rises or the fit saturates. If it rises at once, go the other way."""
+    """Lower λ until GCV has passed its minimum or the fit saturates. If the first λ stays the best, raise it."""
     first = FIRST * high
     risks = {0: gcv(first)[0]}
-    for way in -1, 1:
-        step = 0
-        while step == min(risks, key=lambda each: risks[each]):
-            if not low / STEP <= first * STEP ** (step + way) <= high:
-                return first * STEP**step
-            step += way
-            risks[step], follows = gcv(first * STEP**step)
-            if follows > SATURATED and way < 0:
-                return first * STEP**step
-    best = min(risks, key=lambda each: risks[each])
-    return first * STEP ** (best + vertex(*(risks[best + step] for step in (-1, 0, 1))))
+
+    def best() -> int:
+        return min(risks, key=lambda step: risks[step])
+
+    while first * STEP ** min(risks) > low:
+        step = min(risks) - 1
+        risks[step], follows = gcv(first * STEP**step)
+        if follows > SATURATED or best() - step > (1 if follows > UNSTEADY else 0):
+            break
+    while best() == max(risks) and first * STEP ** (max(risks) + 1) <= high:
+        step = max(risks) + 1
+        risks[step], _ = gcv(first * STEP**step)
+    if best() in (min(risks), max(risks)):
+        return first * STEP ** best()
+    return first * STEP ** (best() + vertex(*(risks[best() + step] for step in (-1, 0, 1))))

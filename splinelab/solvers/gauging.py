@@ -13,7 +13,7 @@ from .maps import LinearMap, Product
 
 LANCZOS_STEPS = 10  # they find a norm to within a few percent, however crowded the top of the spectrum is
 MARGIN = 1.08  # for those few percent
-GRADIENT_STEPS = 5  # enough to find the picture's contrast, and too few to magnify much noise
+GRADIENT_STEPS = 3  # enough to find the picture's contrast, and too few to magnify much noise
 SEEN = 0.03  # of what H makes of noise. If it measures constants more weakly, their best fit says little
 EXHAUSTED = 1e-5  # in float32, a direction this much shorter than the first is only rounding
 
@@ -62,7 +62,7 @@ def _size(values: Tensor) -> float:
 
 def _without(level: Tensor, data: Tensor) -> Tensor:
     """P·data, where P takes away their part along a unit vector."""
-    return data - torch.tensordot(level, level @ data, dims=0)
+    return data - level.view(-1, *[1] * (data.ndim - 1)) * (level @ data)
 
 
 def _squared_norm(H: LinearMap, level: Tensor, start: Tensor) -> float:

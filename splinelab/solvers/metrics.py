@@ -38,7 +38,7 @@ class Convolution:
             self.torus.view(-1).scatter_(0, places, force)
         spectrum = torch.fft.rfft2(self.torus)
         torch.view_as_real(spectrum).mul_(self.steps)
-        torch.gather(torch.fft.irfft2(spectrum, self.torus.shape).view(-1), 0, self.places[0], out=out)
+        torch.index_select(torch.fft.irfft2(spectrum, self.torus.shape).view(-1), 0, self.places[0], out=out)
 
 
 class WithSpike:

@@ -11,7 +11,7 @@ from .maps import LinearMap, StoredMatrix
 from .objective import Objective
 from .operators import Matrix, as_sparse
 
-FLOAT32_LAMS = 1e-5, 10.0  # for y of size 1. Beyond these, rounding in the residual or in Lc would use up the tolerance
+FLOAT32_LAMS = 1e-5, 3.0  # for y of size 1. Beyond these, rounding in the residual or in Lc would use up the tolerance
 FLOAT32_NOISE = 1e-6  # the rounding in each entry of Lc, in the same units
 UNRESOLVED = 0.1  # times ‖y‖² and the least λ that the solver uses. Below that λ, a gap this small counts as 0
 
@@ -33,7 +33,7 @@ class DeviceObjective(Objective):
         self._memo = {}
         self.y = as_array(torch.as_tensor(host.y, device=device))
         self.weights = as_array(torch.as_tensor(host.weights, device=device))
-        self.is_weighted = bool(np.any(host.weights != 1))
+        self.is_weighted = bool(np.ptp(host.weights))  # their mean is 1
         if host.bounds:
             low, high = (as_array(torch.as_tensor(end, device=device)) for end in host.bounds)
             self.bounds = low, high

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from .on_device import DeviceObjective
 
-PATIENCE = 200  # iterations with a step for each unknown. A picture that needs more has a wide hole to fill
+PATIENCE = 200  # iterations, after which the step sizes are reviewed. And again whenever the count has doubled
 ROUNDED_ZERO = 1e-3  # a sample on the rim of a mesh can have a weight a little below 0
 LEAST_LAM = 1e-3  # for y of size 1. A smaller λ changes a fit to samples by less than a grey level
 LEAST_OPERATOR_LAM = 1e-7  # an operator weakens fine detail, so λ must be far smaller to let it through
@@ -68,15 +68,20 @@ class PrimalDual(Solver):
             for state in self.run(objective, self.least_lam, start, tol):
                 yield replace(state, ready=state.converged)
             return
-        sizes = partial(step_sizes, objective, lam, self.stiffness, self.grid, self.operator)
-        first = sizes(is_slow=False)
-        count = 0
-        for iterate in self._descend(objective, lam, first, start, tol):
+        choose = partial(step_sizes, objective, lam, self.stiffness, self.grid, self.operator)
+        sizes = choose(pull=None)
+        iterates = self._descend(objective, lam, sizes, start, tol)
+        count, review = 0, PATIENCE
+        while True:
+            iterate = next(iterates)
             yield iterate
             count += iterate.steps
-            if self.grid and not first.torus and count >= PATIENCE:
-                break
-        yield from self._descend(objective, lam, sizes(is_slow=True), iterate, tol)
+            if count >= review and iterate.pull is not None:
+                review *= 2
+                better = choose(pull=float((iterate.pull**2).mean()) ** 0.5)
+                if better.differ_from(sizes):
+                    sizes = better
+                    iterates = self._descend(objective, lam, sizes, iterate, tol)
 
     def _descend(
         self, objective: Objective, lam: float, sizes: StepSizes, start: Iterate | None, tol: float

@@ -14,10 +14,11 @@ from .objective import Objective
 from .operators import as_sparse
 
 FINEST = 0.2  # below this λ, features are as narrow as the samples allow
-UNDERSAMPLED = 3  # an operator, or a hole in a picture, acts like this many unknowns for each sample
+UNDERSAMPLED = 6  # an operator, or a hole in a picture, acts like this many unknowns for each sample
 FIRMEST = 5  # how many times harder than the data the bounds may hold c
 WIDEST = 0.1  # σ stops growing when L resists the longest wave this share as hard as the data do
-LARGEST_BETA = 1.5  # it is also the best one, if every unknown has a sample
+LARGEST_BETA = 1.5  # it is also the best one, if there are fewer unknowns for each sample than DENSE
+DENSE = 1.5
 
 
 class Grid(Protocol):
@@ -49,6 +50,10 @@ class StepSizes:
     torus: tuple[tuple[int, int], Array] | None = None  # its shape, and the unknowns' places on it
     spike: Array | None = None  # M has this times its transpose added
 
+    def differ_from(self, other: "StepSizes") -> bool:
+        """Enough to be worth a restart."""
+        return bool(self.torus) != bool(other.torus) or not 0.5 < self.beta / other.beta < 2
+
 
 def step_sizes(
     objective: Objective,
@@ -56,37 +61,42 @@ def step_sizes(
     stiffness: float | None,
     grid: Grid | None,
     operator: OperatorBound | None,
-    is_slow: bool,
+    pull: float | None,
 ) -> StepSizes:
-    """`is_slow` says that a step for each unknown has been tried, and has not sufficed."""
+    """`pull` is the size of the samples' pulls in a run that has proved slow, as when there is a wide hole to fill."""
+    is_slow = pull is not None
     heaviest = objective.weights.max()
     coverage = np.array([heaviest * operator.gain]) if operator else _coverage(objective)
     relative_lam = lam / operator.gain if operator else lam
     unknowns_per_sample = max(objective.H.shape[1] / np.count_nonzero(objective.weights), 1)
-    if grid is None:
+    if grid is None:  # on a mesh
         sigma = lam * 2.3 * unknowns_per_sample**0.4
         steps = 1 / (coverage + sigma * (stiffness or _stiffness(objective)))
         return StepSizes(beta=1, sigma=sigma, gamma=0, steps=steps)
 
     local_sigma, smooth_sigma, growth, wide = grid.tuning
-    if operator or is_slow:
-        unknowns_per_sample = UNDERSAMPLED if operator else max(unknowns_per_sample, UNDERSAMPLED)
+    if operator:
+        unknowns_per_sample = UNDERSAMPLED
+    elif is_slow:
+        unknowns_per_sample = max(unknowns_per_sample, UNDERSAMPLED)
     area = unknowns_per_sample * (FINEST + relative_lam)  # of a feature, in unknowns
     beta = min(2.5 * relative_lam**0.5 / unknowns_per_sample**0.4, LARGEST_BETA)
-    if unknowns_per_sample < UNDERSAMPLED / 2:
+    if unknowns_per_sample < DENSE:
         beta = LARGEST_BETA
+    if operator and pull:  # if the data can be fitted exactly, the pulls fall with λ, and not with its root
+        beta = min(beta, max(2 * pull / operator.gain**0.5, relative_lam))
     gamma = beta * coverage.max() * min(area**0.4, FIRMEST) if objective.bounds else 0.0
-    spike = np.sqrt(beta * heaviest) * operator.spike if operator else None
-    if area < wide and not is_slow:
+    if area < wide and not (operator or is_slow):  # beside an operator, FFTs cost little
         sigma = lam * local_sigma
         steps = 1 / (beta * coverage + gamma + sigma * (stiffness or _stiffness(objective)))
-        return StepSizes(beta=beta, sigma=sigma, gamma=gamma, steps=steps, spike=spike)
+        return StepSizes(beta=beta, sigma=sigma, gamma=gamma, steps=steps)
 
     shape, places, symbol = grid.torus
     softest = symbol[symbol > 0].min()
     data = beta * coverage.max()
     sigma = min(lam * smooth_sigma * area**growth, WIDEST * beta * coverage.mean() / softest)
     steps = 1 / (data + gamma + sigma * symbol)
+    spike = np.sqrt(beta * heaviest) * operator.spike if operator else None
     return StepSizes(beta=beta, sigma=sigma, gamma=gamma, steps=steps, torus=(shape, places), spike=spike)
 
 

@@ -1,5 +1,6 @@
 """A grid, laid on a larger one whose opposite sides are joined. There LᵀL is a convolution, which an FFT can undo."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ class Torus(NamedTuple):
 
 def padded(grid: tuple[int, int]) -> tuple[int, int]:
     gap = int(GAP * max(grid))
-    rows, columns = (next_fast_len(count + max(min(gap, count), LEAST_GAP), real=True) for count in grid)
+    least = np.add(grid, np.clip(grid, LEAST_GAP, max(gap, LEAST_GAP)))
+    rows, columns = (4 * next_fast_len(math.ceil(count / 4)) for count in least)  # FFTs are quickest at such lengths
     return rows, columns
 
 

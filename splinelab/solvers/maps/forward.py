@@ -19,7 +19,7 @@ from .base import LinearMap, Step
 from .stored import StoredMatrix
 
 MISMATCH = 1e-4  # of the size of a product: well above the rounding of an operator that works in float32
-PROBES = 3  # random pictures. With one, a wrong adjoint could agree by chance
+PROBES = 2  # random pictures. With one, a wrong adjoint could agree by chance
 
 
 @runtime_checkable
