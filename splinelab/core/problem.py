@@ -11,6 +11,7 @@ from ..inputs import Array, Names, as_floats, as_number, as_pair, as_weights
 from ..inputs.positions import Features
 from ..inputs.tables import check_indexes
 from ..solvers import L1, Atoms, Blocks, Iterate, Leading, Matrix, Objective, Penalty, Solver
+from ..solvers.certificate import unproved
 from ..solvers.losses import Loss, Squared
 from ..solvers.operators import as_operator
 from ..solvers.rho import default_rho
@@ -223,6 +224,11 @@ class Problem(Generic[F]):
     def rough_solutions(self, lam: Lam, start: Iterate | None) -> Iterator[Solution]:
         """Good enough to predict with. The last is the best."""
         plan = self.plan(self.quick)
+        if plan.solver.is_direct:
+            objective, scaled_lam = self._scaled(lam)
+            (iterate,) = plan.solver.iterates(objective, scaled_lam, start, plan.tol)
+            yield Solution.of(lam, unproved(objective, iterate), self.scaling, self.names)
+            return
         for solution in self._solutions(plan, lam, start, every=False):
             yield solution
             if solution.iterations >= plan.max_iter:

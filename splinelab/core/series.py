@@ -32,6 +32,7 @@ class Series:
     def __init__(self, x: Array, y: Array, weights: Array) -> None:
         order = np.argsort(x)
         self.rows = order[weights[order] > 0]
+        self.unsorted_x = x
         self.x = x[self.rows]
         self.y = y[self.rows]
 
@@ -53,10 +54,11 @@ class Series:
 
     def blur(self, squares: Array, weights: Array) -> Blur:
         """From a fit's squared residuals, and the weights that it was made with."""
-        shares = weights[self.rows] / weights.sum()
-        squares = squares[self.rows] * (self._is_backed & (shares > 0))
-        worst = np.argpartition(-squares, min(WORST, len(squares) - 1))[:WORST]
-        return Blur(self.x[worst], squares[worst], shares[worst])
+        squares = np.where(self._is_backed & (weights > 0), squares, 0)
+        place = max(len(squares) - WORST, 0)
+        least = np.partition(squares, place)[place]
+        worst = np.flatnonzero(squares > least)
+        return Blur(self.unsorted_x[worst], squares[worst], weights[worst] / weights.sum())
 
     @cached_property
     def _is_backed(self) -> Array:
@@ -65,7 +67,9 @@ class Series:
         means = np.bincount(place, self.y) / np.bincount(place)
         median = median_filter(means, WINDOW, mode="mirror")
         swing = maximum_filter1d(means, WINDOW) - minimum_filter1d(means, WINDOW)
-        return np.abs(self.y - median[place]) <= swing[place] / 2
+        is_backed = np.zeros(len(self.unsorted_x), bool)
+        is_backed[self.rows] = np.abs(self.y - median[place]) <= swing[place] / 2
+        return is_backed
 
     def _off_the_line(self) -> tuple[Array, Array]:
         """Each inner sample's residual from the line through its neighbours, and the right one's share in that."""

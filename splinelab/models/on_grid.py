@@ -8,6 +8,7 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from ..core import Problem, Solution, cross_validate
 from ..core.fit import Lam
@@ -88,7 +89,7 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
 
     def losses(self, solution: Solution) -> Array:
         """With a node at a held-out sample, many splines tie. The fairest to judge is the one that joins the dots."""
-        fitted = self.for_samples(solution).fitted
+        fitted = self._at_samples @ solution.coefficients if self.rows.is_pooled else solution.fitted
         if self.sampling.points is not None and self.sampling.cells is None:
             if max(self.space.orders) <= 2:
                 fitted = self._joined(fitted)
@@ -98,13 +99,15 @@ class GridProblem(Problem[F], ABC, Generic[F, S]):
                 fitted = fitted - steps + self._joined(steps)
         return self.loss.value(fitted, self.y)
 
+    @property
+    def _at_samples(self) -> sparse.csr_array:
+        return self.objective.remember("at samples", lambda: self.space.H_at(self.rows.places))
+
     def _joined(self, values: Array) -> Array:
         """The values, with those of held-out samples read from the line between their neighbours."""
-        x = self.sampling.read_at
-        kept = self.sampling.ascending[self.weights[self.sampling.ascending] > 0]
-        between = np.flatnonzero((self.weights == 0) & (x > x[kept[0]]) & (x < x[kept[-1]]))
+        between, left, right, share = self.objective.remember("gaps", lambda: self.sampling.gaps(self.weights))
         joined = values.copy()
-        joined[between] = np.interp(x[between], x[kept], values[kept])
+        joined[between] = (1 - share) * values[left] + share * values[right]
         return joined
 
 

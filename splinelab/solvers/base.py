@@ -20,6 +20,11 @@ class Solver(ABC):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         """Go on for as long as the caller asks, or until nothing more can be done. `start` is a warm start."""
 
+    @property
+    def is_direct(self) -> bool:
+        """True if it yields only one iterate, so that nothing hangs on its certificate."""
+        return False
+
     def check(self, objective: Objective) -> None:  # noqa: B027
         """Refuse a problem that is too large, before any work is done."""
 

@@ -55,6 +55,12 @@ def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iter
     return Certified(**{**vars(iterate), **verdict, "pull": pull, "fitted": fitted, "iteration": iteration})
 
 
+def unproved(objective: Objective, iterate: Iterate) -> Certified:
+    """With its predictions, and no claim about its objective. That is all that cross-validation needs."""
+    verdict = {"objective": np.inf, "bound": 0.0, "converged": False, "iteration": iterate.steps}
+    return Certified(**{**vars(iterate), **verdict, "fitted": objective.H @ iterate.c})
+
+
 def _jumps(objective: Objective, iterate: Iterate) -> Array:
     """Lc. Differences of nearly equal coefficients are mostly rounding, so within that we take the solver's word."""
     Lc = objective.L @ iterate.c

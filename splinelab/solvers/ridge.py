@@ -30,6 +30,10 @@ class Ridge(Solver):
 
     many_lams: bool = False  # with a kernel, solve only to `tol`, in a way that shares the work between all λ
 
+    @property
+    def is_direct(self) -> bool:
+        return True
+
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the closed form", SquaredNorm)
         assert isinstance(objective.penalty, SquaredNorm)

@@ -169,10 +169,15 @@ class Sampling:
     def is_very_uneven(self) -> bool:
         return self.domain[1] - self.domain[0] > VERY_UNEVEN * len(self.y) * self._finest_gap
 
-    @cached_property
-    def ascending(self) -> Array:
-        """The order that sorts `read_at`."""
-        return np.argsort(self.read_at)
+    def gaps(self, weights: Array) -> tuple[Array, Array, Array, Array]:
+        """The samples of weight 0 that lie between two others; those two; and how far along from left to right."""
+        x = self.read_at
+        ascending = np.argsort(x)
+        kept = ascending[weights[ascending] > 0]
+        between = ascending[((weights == 0) & (x > x[kept[0]]) & (x < x[kept[-1]]))[ascending]]
+        place = np.searchsorted(x[kept], x[between])
+        left, right = kept[place - 1], kept[place]
+        return between, left, right, (x[between] - x[left]) / (x[right] - x[left])
 
     @cached_property
     def _finest_gap(self) -> float:

@@ -90,6 +90,10 @@ class Knots(Solver):
 
     finds_vertex = True
 
+    @property
+    def is_direct(self) -> bool:
+        return self.rough
+
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the knot method", L1)
         search = self._search(objective, lam)
