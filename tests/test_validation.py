@@ -71,6 +71,12 @@ def test_lone_outliers_are_no_spikes(seed):
     assert len(sl.fit_tv2(x, y).knots) < 30
 
 
+def test_a_finely_sampled_gear_is_denoised_and_not_only_joined_up():
+    angle = np.linspace(0, 2 * np.pi, 600, endpoint=False)
+    truth = (1 + 0.08 * np.tanh(3 * np.sin(20 * angle)))[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    assert rms(sl.fit_curve(truth + 0.005 * noise(0, truth.shape)).fitted - truth) < 0.8 * 0.005
+
+
 def test_a_noisy_stretch_is_no_row_of_spikes():
     x = np.linspace(0, 1, 600)
     loudness = np.where(x > 0.8, 0.5, 0.05)

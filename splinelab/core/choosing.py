@@ -23,6 +23,10 @@ SAMPLES_PER_POWER = 6
 EXTRA_SAMPLES = 20  # without them, no error on a dozen samples would be large enough to rule out a constant
 FAIR_EVIDENCE = 0.05
 SIMPLICITY_POWER = 0.4
+# A fit whose own samples have under this share of the held-out error interpolates. That error then comes from the gaps
+# between the samples, and hides what smoothing gains at them. So smooth for as long as it costs next to nothing.
+INTERPOLATES = 0.1
+NEXT_TO_NOTHING = 1.025
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
 
 
@@ -33,6 +37,7 @@ class Validation:
     lams: Array  # decreasing. With two components, each row is a pair
     errors: Array  # the mean loss on held-out samples
     standard_errors: Array  # of those means
+    training_errors: Array  # the mean loss on the samples that were fitted
     samples: int  # how many were held out, not counting copies
     robust_errors: Array  # what `best` goes by: the errors, as wild.py and series.py correct them
 
@@ -44,12 +49,16 @@ class Validation:
     @property
     def best(self) -> Lam:
         """The λ that fits use: the nearest to the average above, but never below the one with most evidence."""
+        most_evident = self.robust_errors.argmin()
         if self.lams.ndim > 1:  # pairs have valleys far apart, whose average would mean nothing
-            return self._lam(self.robust_errors.argmin())
+            return self._lam(most_evident)
         merits = self.merits
         distances = np.abs(self._simplicity - np.average(self._simplicity, weights=merits))
-        allowed = (merits > 0) & (self._simplicity >= self._simplicity[self.robust_errors.argmin()])
-        return self._lam(np.where(allowed, distances, np.inf).argmin())
+        allowed = (merits > 0) & (self._simplicity >= self._simplicity[most_evident])
+        row = np.where(allowed, distances, np.inf).argmin()
+        if self.training_errors[row] < INTERPOLATES * self.robust_errors[row]:
+            row = min(row, np.argmax(self.robust_errors <= NEXT_TO_NOTHING * self.robust_errors.min()))
+        return self._lam(row)
 
     @property
     def one_standard_error(self) -> Lam:

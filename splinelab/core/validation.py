@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from statistics import fmean
 from typing import Protocol, Self
 
 import numpy as np
@@ -72,7 +73,14 @@ def cross_validate(problem: Refittable, seed: int = 0, *, folds: int | ArrayLike
             raise ValueError("folds must leave enough samples to fit, but none does. Use more folds, or more samples")
         highs = np.array([[high for _, high in problem.lam_ranges]])
         zero = np.zeros(1)
-        return Validation(lams=_squeezed(highs), errors=zero, standard_errors=zero, robust_errors=zero, samples=0)
+        return Validation(
+            lams=_squeezed(highs),
+            errors=zero,
+            standard_errors=zero,
+            training_errors=zero,
+            robust_errors=zero,
+            samples=0,
+        )
 
     search = _Search(problem, usable, are_given=folds is not None and np.ndim(folds) > 0)
     places = itertools.chain(search.survey(), search.closer_looks())
@@ -104,6 +112,10 @@ class _Fold:
     def solve(self, lam: Lam, start: Iterate | None) -> Solution:
         return deque(self.training.rough_solutions(lam, start), maxlen=1).pop()
 
+    def mean(self, losses: Array) -> float:
+        """Over the samples that are fitted."""
+        return float(losses @ self.training.weights / self.training.weights.sum())
+
 
 class _Search:
     """The held-out losses at the places tried so far, and where to try next."""
@@ -126,6 +138,7 @@ class _Search:
         self.blurs: dict[Place, list[Blur]] = {}
         self.losses: dict[Place, Array] = {}
         self.standard_errors: dict[Place, float] = {}
+        self.training_errors: dict[Place, float] = {}
         self.starts: dict[Place, list[Iterate]] = {}
 
     def survey(self) -> Iterator[Place]:
@@ -181,6 +194,7 @@ class _Search:
             self.blurs[place] = [
                 self.series.blur(each, fold.training.weights) for fold, each in zip(self.folds, losses)
             ]
+        self.training_errors[place] = fmean(fold.mean(each) for fold, each in zip(self.folds, losses))
         self.standard_errors[place] = self.standard_error(self.losses[place])
 
         self.starts[place] = [solution.state for solution in solutions]
@@ -212,6 +226,7 @@ class _Search:
             lams=self.lams(places),
             errors=errors,
             standard_errors=np.array([self.standard_errors[place] for place in places]),
+            training_errors=np.array([self.training_errors[place] for place in places]),
             robust_errors=self.robust_errors(losses, places) if self.are_squares else errors,
             samples=len(self.firsts),
         )
