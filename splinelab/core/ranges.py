@@ -91,7 +91,7 @@ def smoothing_range(objective: Objective, pieces: int, order: int) -> tuple[floa
 
 
 def image_range(deviation: float) -> tuple[float, float]:
-    """From the picture's standard deviation. Beyond the upper end only a blur is left, and convergence is slow."""
+    """From the picture's standard deviation. Beyond the upper end only a blur is left."""
     return 5e-3 * deviation, 2 * deviation
 
 

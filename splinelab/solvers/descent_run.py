@@ -42,7 +42,8 @@ class DescentRun:
         self.age = 0
 
     def resume(self, start: Iterate) -> None:
-        if start.pull is None or not isinstance(start.memory, _Memory):
+        """Take over the multipliers, if they come from this method and suit these samples."""
+        if start.pull is None or len(start.pull) != len(self.host.y) or not isinstance(start.memory, _Memory):
             return
         self.age = start.memory.age
         factor = self.lam / start.memory.lam  # the multipliers grow with λ

@@ -22,10 +22,17 @@ class StoredMatrix(LinearMap):
 
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
         """x may also be a matrix."""
-        key = transposed, x.dtype, x.device
+        if transposed and isinstance(self.matrix, np.ndarray):  # a view does as well as a second copy
+            matrix = self._copy(False, x).T
+        else:
+            matrix = self._copy(transposed, x)
+        return partial(torch.addmv if x.ndim == 1 else torch.addmm, out, matrix, x, alpha=factor, out=out)
+
+    def _copy(self, transposed: bool, like: Tensor) -> Tensor:
+        key = transposed, like.dtype, like.device
         if key not in self._copies:
-            self._copies[key] = _as_tensor(self.matrix.T if transposed else self.matrix, x)
-        return partial(torch.addmv if x.ndim == 1 else torch.addmm, out, self._copies[key], x, alpha=factor, out=out)
+            self._copies[key] = _as_tensor(self.matrix.T if transposed else self.matrix, like)
+        return self._copies[key]
 
     def tocsr(self) -> sparse.csr_array:
         return sparse.csr_array(self.matrix)
