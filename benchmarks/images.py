@@ -160,8 +160,7 @@ elif __name__ == "__main__":
     header("task", "time", "iterations", "peak memory of the process")
     cases = {"denoise 512²": (NOISY, 0.05, 1), "enlarge 128² ×4": (datasets.shrunk(CLEAN, 4), 0.005, 4)}
     cases["denoise 512², colour"] = datasets.with_noise(data.astronaut() / 255), 0.05, 1
-    for tiles in 2, 4:
-        cases[f"denoise {512 * tiles}²"] = datasets.with_noise(np.tile(data.camera() / 255, (tiles, tiles))), 0.05, 1
+    cases["denoise 1024²"] = datasets.with_noise(np.tile(data.camera() / 255, (2, 2))), 0.05, 1
     cases["denoise 512², automatic λ"] = NOISY, None, 1
     times = {}
     for name, arguments in cases.items():

@@ -119,7 +119,7 @@ def loss(A, picture, noise, penalty, seed):
 
 
 def automatic_lam():
-    """None of these pictures, operators or noise levels was used to set the rule's constants."""
+    """None of these pictures was used to set the rule's constants."""
     shape, rng = (96, 96), np.random.default_rng(8)
     kinds = {
         "Gaussian blur of 1.7 pixels": operators.Blur(shape, 1.7),
