@@ -5,7 +5,8 @@ The least error is itself noisy, and the λ that has it is often far too small. 
     (the least error / its error)^((n + 20)/6),
 
 which is the Gaussian likelihood of the n held-out samples, tempered. Among the λ with fair evidence, average log λ
-with the weights evidence × λ^0.4. The powers were set by simulation; benchmarks/defaults.py tests them on new draws.
+with the weights evidence × λ^0.4. Ridge's errors are smooth in λ and have no lucky dips, so it gets no such factor.
+The powers were set by simulation; benchmarks/defaults.py tests them on new draws.
 """
 
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ class Validation:
     training_errors: Array  # the mean loss on the samples that were fitted
     samples: int  # how many were held out, not counting copies
     robust_errors: Array  # what `best` goes by: the errors, as wild.py and series.py correct them
+    is_ridge: bool = False  # both the loss and the penalty are squares
 
     @property
     def least(self) -> Lam:
@@ -56,7 +58,7 @@ class Validation:
         distances = np.abs(self._simplicity - np.average(self._simplicity, weights=merits))
         allowed = (merits > 0) & (self._simplicity >= self._simplicity[most_evident])
         row = np.where(allowed, distances, np.inf).argmin()
-        if self.training_errors[row] < INTERPOLATES * self.robust_errors[row]:
+        if not self.is_ridge and self.training_errors[row] < INTERPOLATES * self.robust_errors[row]:
             row = min(row, np.argmax(self.robust_errors <= NEXT_TO_NOTHING * self.robust_errors.min()))
         return self._lam(row)
 
@@ -72,7 +74,7 @@ class Validation:
         """The weights in the average above. The largest is 1, and a λ without fair evidence has 0."""
         errors = self.robust_errors + (ROUNDING * self.robust_errors.max() or 1.0)
         evidence = (errors.min() / errors) ** ((self.samples + EXTRA_SAMPLES) / SAMPLES_PER_POWER)
-        preference = np.exp(SIMPLICITY_POWER * (self._simplicity - self._simplicity.max()))
+        preference = 1 if self.is_ridge else np.exp(SIMPLICITY_POWER * (self._simplicity - self._simplicity.max()))
         weights = np.where(evidence >= FAIR_EVIDENCE, evidence * preference, 0)
         return weights / weights.max()
 

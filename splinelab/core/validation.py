@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from tqdm import tqdm
 
 from ..inputs import Array, as_count
-from ..solvers import Iterate
+from ..solvers import Iterate, Penalty, SquaredNorm
 from ..solvers.losses import Loss, Squared
 from ..solvers.unpenalised import Undetermined
 from .choosing import Validation
@@ -41,6 +41,7 @@ class Refittable(Protocol):
     y: Array
     weights: Array
     loss: Loss
+    penalty: Penalty
 
     @property
     def lam_ranges(self) -> list[tuple[float, float]]: ...
@@ -132,6 +133,7 @@ class _Search:
         fold_numbers = np.arange(len(folds)).repeat([len(fold.held_out) for fold in folds])
         self.units = fold_numbers if are_given and len(folds) > 1 else self.original
         self.are_squares = isinstance(problem.loss, Squared)
+        self.is_ridge = self.are_squares and isinstance(problem.penalty, SquaredNorm)
         is_series = self.are_squares and problem.sites().shape[1] == 1 and problem.y.ndim == 1
         self.series = Series(problem.sites()[:, 0], problem.y, problem.weights) if is_series else None
         self.noise = self.series.noise_variance if self.series else 0.0
@@ -229,6 +231,7 @@ class _Search:
             training_errors=np.array([self.training_errors[place] for place in places]),
             robust_errors=self.robust_errors(losses, places) if self.are_squares else errors,
             samples=len(self.firsts),
+            is_ridge=self.is_ridge,
         )
 
 
