@@ -64,6 +64,8 @@ def unproved(objective: Objective, iterate: Iterate) -> Certified:
 def _jumps(objective: Objective, iterate: Iterate) -> Array:
     """Lc. Differences of nearly equal coefficients are mostly rounding, so within that we take the solver's word."""
     Lc = objective.L @ iterate.c
+    if not len(Lc):
+        return Lc
     if not isinstance(objective.L, sparse.csr_array):
         is_flat = not iterate.jumps.any() and abs(Lc).max() <= STENCIL * TRUSTED * abs(iterate.c).max()
         return 0 * Lc if is_flat else Lc
