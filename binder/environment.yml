@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - anywidget=0.11.0
   - cvxopt=1.3.3
   - hatchling=1.32.4
   - ipykernel=7.4.0

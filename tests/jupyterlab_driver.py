@@ -21,7 +21,7 @@ PYTHON = os.environ.get("SPLINELAB_PYTHON", sys.executable)
 BROWSER = os.environ.get("SPLINELAB_BROWSER") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-LAB, PICTURE, STATUS = ".splinelab-live", "img.widget-image", ".splinelab-status .widget-html-content"
+LAB, PICTURE, STATUS = ".splinelab-live", ".splinelab-picture", ".splinelab-status"
 ENDED = re.compile("^(settled|not converged|diverging|failed)")
 PATIENCE = 240_000  # milliseconds: the longest cell, on a busy machine
 expect.set_options(timeout=60_000)

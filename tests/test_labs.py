@@ -10,7 +10,7 @@ from PIL import Image
 
 import splinelab as sl
 from splinelab import datasets, labs
-from splinelab.labs import _engine
+from splinelab.labs import _engine, _notebook
 
 X, Y, _ = datasets.bent_line(25, seed=3)
 POINTS, VALUES, _ = datasets.planes(60, seed=3)
@@ -168,6 +168,7 @@ def test_slow_motion_replays_a_settled_lab():
 
 
 def test_newest_value_wins_on_an_event_loop(monkeypatch):
+    monkeypatch.setattr(_engine, "FIRST_SLICE", 0)
     monkeypatch.setattr(_engine, "SLICE", 0)
 
     async def drag():
@@ -182,16 +183,16 @@ def test_newest_value_wins_on_an_event_loop(monkeypatch):
     assert asyncio.run(drag()).fit == 6
 
 
-def test_errors_are_shown_as_text_and_raised():
+def test_errors_are_shown_and_raised():
     def fail(count):
         if count == 7:
             raise ArithmeticError("<script>")
 
     lab = counting_lab(fail).set(stop=20)
-    assert "ArithmeticError: &lt;script&gt;" in lab.panel.status.value
+    assert lab.panel.canvas.state == "failed: ArithmeticError: <script>"
     with pytest.raises(ArithmeticError):
         lab.wait()
-    assert lab.set(stop=3).wait().fit == 2 and "&lt;b&gt;2" in lab.panel.status.value
+    assert lab.set(stop=3).wait().fit == 2 and "<b>2" in lab.panel.canvas.details
 
 
 def test_an_interrupt_leaves_the_lab_stopped():
@@ -259,7 +260,7 @@ def test_a_control_that_makes_no_sense_is_refused(build, message):
 
 def test_running_a_cell_again_frees_its_labs(monkeypatch):
     def build(cell, run):
-        monkeypatch.setattr(_engine, "_running_cell", lambda: (cell, run))
+        monkeypatch.setattr(_notebook, "running_cell", lambda: (cell, run))
         return counting_lab()
 
     other, first, twin = build("b", 1), build("a", 2), build("a", 2)

@@ -20,6 +20,7 @@ from ._kernels import classifier, kernel_ridge
 from ._linear import gradient_descent, ridge_lasso
 from ._multikernel import multikernel
 from ._screen import Screen
+from ._touch import Pointer, Touch
 from ._two_components import hybrid, sparse_smooth
 
 _IN_ORDER: list[Callable[..., Lab[Any]]] = [
@@ -52,7 +53,9 @@ ALL = {lab.__name__: lab for lab in _IN_ORDER}
 __all__ = [
     "ALL",
     "Lab",
+    "Pointer",
     "Screen",
+    "Touch",
     "adaptive",
     "box_spline",
     "choice",

@@ -20,7 +20,8 @@ from ..inputs import as_floats, as_number, as_pair, check_choice
 from ._status import exactly
 
 NOTCHES_PER_DECADE = 20
-BOX_WIDTH = "76px"  # enough for 0.000123
+BOX_WIDTH = "max(76px, 7cqw)"  # enough for 0.000123, in text that grows with the lab
+LEAST_SHARE = 0.85  # of its width, that a slider keeps before it goes on to another row. It grows to fill its row
 
 T = TypeVar("T")
 Control: TypeAlias = widgets.Widget  # any widget with a `value`
@@ -46,7 +47,8 @@ class Slider(widgets.VBox):
         self.box = widgets.Text(continuous_update=False, layout={"width": BOX_WIDTH, "flex": "none"})
         self.complaint = widgets.HTML(layout={"display": "none"})
         row = widgets.HBox([self.handle, self.box])
-        super().__init__([row, self.complaint], layout={"width": f"{width}px", "margin": "0 8px 0 0"})
+        layout = {"flex": f"{width} 1 {LEAST_SHARE * width:.0f}px", "margin": "0 8px 0 0", "max_width": "100%"}
+        super().__init__([row, self.complaint], layout=layout)
         self.add_class("splinelab-slider")
         self.handle.observe(self._dragged, "value")
         self.box.observe(self._typed, "value")
@@ -145,7 +147,7 @@ def choice(label: str, options: Sequence[T], value: T, width: int = 150) -> widg
         description=label,
         disabled=len(options) == 1,
         style={"description_width": "initial"},
-        layout={"width": f"{width}px"},
+        layout={"width": "auto", "min_width": f"{width}px"},
     )
 
 

@@ -1,23 +1,28 @@
-"""The one engine behind every lab: controls restart a generator, and its newest value is drawn."""
+"""The one engine behind every lab: controls and gestures restart a generator, and its newest value is drawn."""
 
 import asyncio
-import atexit
-import gc
+import io
+import os
 import threading
 import time
-import weakref
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Generic, NoReturn, Self, TypeVar, cast
 
-from IPython import get_ipython
+from PIL import Image
 from traitlets import Bunch
 
+from ._canvas import Canvas, Message
 from ._controls import Control, check_value
+from ._display import Display
+from ._notebook import enrol, event_loop
 from ._panel import Panel
 from ._saved import SavedPicture
 from ._screen import Screen
 from ._status import settled_if_converged
+from ._touch import Gesture, Gestures, Touch
 
+FIRST_SLICE = 0.008  # seconds of solving before a move's first frame
 SLICE = 0.015  # seconds of solving before the kernel may look at the controls again
 BREATH = 0.002  # seconds for which it looks
 BLOCKING_SLICE = 0.5  # seconds between frames while a caller waits for the result
@@ -25,28 +30,6 @@ BYTES_PER_SECOND = 150_000  # frames in mid-solve are paced for a slow link
 SLOW_MOTION = 0.08  # seconds for each iteration
 
 F = TypeVar("F")  # what a lab's steps yield: a fit, or anything else that its `draw` can show
-
-_OPEN: "weakref.WeakSet[Lab[Any]]" = weakref.WeakSet()
-
-
-@atexit.register
-def _close_all() -> None:
-    """Tell the browser when the kernel shuts down, or it would take the next kernel for the labs' own."""
-    for lab in list(_OPEN):
-        lab.close()
-
-
-def _running_cell() -> tuple[str | None, str | None]:
-    """The notebook cell that is running, and which run of it this is."""
-    request = getattr(get_ipython(), "parent_header", {})
-    return request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")
-
-
-def _event_loop() -> asyncio.AbstractEventLoop | None:
-    try:
-        return asyncio.get_running_loop()
-    except RuntimeError:
-        return None
 
 
 class Lab(Generic[F]):
@@ -56,6 +39,7 @@ class Lab(Generic[F]):
     a cold start. draw(fit) updates the screen's moving artists and returns the status line. idle(**values) names
     the controls that would do nothing at those values, and ending(fit) says in a word how a solve has ended.
     playback=True adds pause, step and restart. With blocking=True a move solves to the end at once, as Colab needs.
+    `touches` say what the pointer does in each panel, and reset() undoes it.
     """
 
     def __init__(
@@ -66,6 +50,8 @@ class Lab(Generic[F]):
         screen: Screen,
         draw: Callable[[F], str],
         *,
+        touches: Sequence[Touch] = (),
+        reset: Callable[[], object] | None = None,
         idle: Callable[..., Collection[str]] = lambda **values: (),
         ending: Callable[[F], str] = settled_if_converged,
         playback: bool = False,
@@ -81,22 +67,24 @@ class Lab(Generic[F]):
         self.state = "running"  # then "stopped", "failed", "closed", or what ending(fit) says
 
         self._steps = steps
-        self._screen: Screen | None = screen  # until the lab is closed
-        self._draw = draw
+        self._open_display: Display[F] | None = Display(screen, draw, touches)  # until the lab is closed
+        self._gestures = Gestures(touches)
+        self._reset = reset
+        self._hint = self._tip = " ".join(dict.fromkeys(touch.hint for touch in touches if touch.hint))
         self._idle = idle
         self._ending = ending
         self._run: Iterator[F] = iter(())
         self._task: asyncio.Task[None] | None = None
         self._turn = 0  # a background task ends when a later one has begun
         self._frame_due = 0.0
-        self._summary = ""
         self._setting = False
         self._lock = threading.RLock()  # JupyterLab's subshells, where they are on, call back from another thread
 
         self._saved = SavedPicture(repr(self), self._captioned)
-        self.panel = Panel(controls, playback)
+        self.panel = Panel(controls, Canvas(self._receive), playback=playback, resettable=reset is not None)
+        self.panel.canvas.hovers = any(touch.hover for touch in touches)
         self._connect()
-        self._replace_earlier_labs()
+        enrol(self.panel.canvas, self.close)
         self.restart()
 
     def _connect(self) -> None:
@@ -105,17 +93,17 @@ class Lab(Generic[F]):
         self.panel.pause.observe(lambda change: self._play(), "value")
         self.panel.step.on_click(lambda button: self.step())
         self.panel.restart.on_click(lambda button: self.restart())
+        self.panel.reset.on_click(lambda button: self.reset())
         self.panel.slow.observe(self._replay_slowly, "value")
         self.panel.slow.disabled = self.blocking
 
-    def _replace_earlier_labs(self) -> None:
-        """Running a cell again closes the labs that it made."""
-        self._cell, self._cell_run = _running_cell()
-        for lab in list(_OPEN):
-            if self._cell and lab._cell == self._cell and lab._cell_run != self._cell_run:
-                lab.close()
-                gc.collect()  # figures are full of reference cycles
-        _OPEN.add(self)
+    @property
+    def _display(self) -> Display[F]:
+        return self._open_display or _closed()
+
+    @property
+    def screen(self) -> Screen:
+        return self._display.screen
 
     @property
     def values(self) -> dict[str, Any]:
@@ -123,13 +111,16 @@ class Lab(Generic[F]):
 
     @property
     def png(self) -> bytes:
-        return bytes(self.panel.image.value)
+        self._rest()
+        return self._display.png
 
     @property
     def status(self) -> str:
+        if self.state == "closed":
+            return self.state
         if self.error:
             return f"{self.state}: {type(self.error).__name__}: {self.error}"
-        details = f"{self._summary} · {self.device}"
+        details = " · ".join(filter(None, [self._display.summary, self.device]))
         if not self.panel.pause.value:
             return f"{self.state} · {details}"
         if self.state == "running":
@@ -142,14 +133,36 @@ class Lab(Generic[F]):
             if name not in self.controls:
                 raise ValueError(f"{name} is not a control of this lab; it has {', '.join(self.controls)}")
             check_value(name, self.controls[name], value)
-        with self._lock:
-            self._setting = True
-            try:
-                for name, value in values.items():
-                    self.controls[name].value = value
-            finally:
-                self._setting = False
+        with self._quietly():
+            for name, value in values.items():
+                self.controls[name].value = value
         return self._start(self.fit)
+
+    def drag(self, *places: Sequence[Any], panel: int | None = None) -> Self:
+        """Press at the first (x, y), move through the others, and let go. `panel` counts from 0."""
+        if len(places) < 2:
+            raise ValueError(f"places must be two or more pairs (x, y), got {len(places)}")
+        return self._perform(self._gestures.from_code("drag", places, panel))
+
+    def click(self, x: Any, y: Any, panel: int | None = None) -> Self:
+        return self._perform(self._gestures.from_code("click", [(x, y)], panel))
+
+    def hover(self, x: Any, y: Any, panel: int | None = None) -> Self:
+        return self._perform(self._gestures.from_code("hover", [(x, y)], panel))
+
+    def reset(self) -> Self:
+        """Undo all drags and clicks, and solve again from cold."""
+        with self._quietly():
+            if self._reset:
+                self._reset()
+            self._tip = self._hint
+        return self.restart()
+
+    def save(self, path: str | os.PathLike[str]) -> Self:
+        """Write the picture, with its status line, at twice its usual size. The suffix names the format."""
+        self._rest()
+        Image.open(io.BytesIO(self._captioned(for_print=True))).convert("RGB").save(path)
+        return self
 
     def wait(self) -> Self:
         """Finish the solve, even a paused or interrupted one, and raise whatever it raised."""
@@ -183,11 +196,60 @@ class Lab(Generic[F]):
             self.state = "closed"
             # The notebook's output history keeps the lab itself alive, so it must let go of all that is large.
             self._run = iter(())
-            self._steps = self._draw = self._idle = self._ending = _closed
-            self.fit = self._screen = self._task = None
+            self._steps = self._idle = self._ending = _closed
+            self.fit = self._open_display = self._reset = self._task = None
+            self._gestures = Gestures(())
             self._saved.cancel()
             self.panel.close()
-            _OPEN.discard(self)
+
+    # What the student does
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        """Controls that are moved in here start no solve."""
+        with self._lock:
+            self._setting = True
+            try:
+                yield
+            finally:
+                self._setting = False
+
+    def _receive(self, message: Message) -> None:
+        """What the canvas reports."""
+        with self._lock:
+            if message["kind"] == "size":
+                self.screen.resize(message["width"], message["density"])
+                self._rest()
+            elif message["kind"] == "rest":
+                self._rest(message["held"])
+            else:
+                del message["serial"]
+                for gesture in self._gestures.from_browser(**message):
+                    self._try(gesture)
+
+    def _try(self, gesture: Gesture) -> None:
+        """No cell is there to show an error, so the lab does."""
+        if gesture.kind != "hover":
+            self._tip = self._hint
+        try:
+            self._perform(gesture)
+        except ValueError as refusal:
+            self._tip = f"Not done: {refusal}."
+        except Exception as error:
+            self.state = "failed"
+            self.error = error
+        self._show_status()
+
+    def _perform(self, gesture: Gesture) -> Self:
+        with self._quietly():
+            changed = gesture.perform()
+        if changed and gesture.solves:
+            self._start(self.fit)
+        elif changed and self.fit is not None:
+            with self._lock:
+                self._show_frame()
+                self._show_status()
+        return self
 
     def _moved(self, change: Bunch) -> None:
         with self._lock:
@@ -198,6 +260,8 @@ class Lab(Generic[F]):
         if change.new and self.state != "running":
             self.panel.pause.value = False
             self.restart()
+
+    # Solving
 
     def _start(self, previous: F | None) -> Self:
         def run(values: dict[str, Any]) -> Iterator[F]:  # a generator, so that errors in the set-up are caught too
@@ -210,7 +274,7 @@ class Lab(Generic[F]):
             self.state = "running"
             self.error = None
             # Drawing before the callback returns makes the browser hold back moves that we cannot keep up with.
-            first = SLICE if self.device == "cpu" else 2 * SLICE  # a GPU often finishes in that, which saves a frame
+            first = FIRST_SLICE if self.device == "cpu" else 2 * SLICE  # a GPU often finishes in that, saving a frame
             self._advance(0 if self.panel.pause.value or self.panel.slow.value else first, show=True)
             self._play()
         return self
@@ -244,20 +308,6 @@ class Lab(Generic[F]):
                 return False
         return True
 
-    def _show_frame(self) -> None:
-        self._summary = self._draw(cast(F, self.fit))
-        self.panel.image.value = frame = self._render()
-        self._frame_due = time.perf_counter() + len(frame) / BYTES_PER_SECOND
-        self._saved.update_soon(_event_loop())
-
-    def _render(self, caption: str = "") -> bytes:
-        if self._screen is None:
-            _closed()
-        return self._screen.render(caption)
-
-    def _show_status(self) -> None:
-        self.panel.show(self.status, running=self.state == "running", idle=self._idle(**self.values))
-
     def _finish(self) -> None:
         try:
             while self.state == "running":
@@ -273,7 +323,7 @@ class Lab(Generic[F]):
         self._show_status()
         if self.state != "running" or self.panel.pause.value:
             return
-        loop = _event_loop()
+        loop = event_loop()
         if self.blocking or loop is None:
             self._finish()
         else:
@@ -287,9 +337,27 @@ class Lab(Generic[F]):
                 return
             self._advance(0 if slow else SLICE, show=slow)
 
-    def _captioned(self) -> bytes:
+    # Showing
+
+    def _show_frame(self) -> None:
+        self._display.move(cast(F, self.fit))
+        self._frame_due = time.perf_counter() + len(self._display.png) / BYTES_PER_SECOND
+        self._saved.update_soon(event_loop())
+
+    def _show_status(self) -> None:
+        idle = self._idle(**self.values)
+        self.panel.show(self.status, running=self.state == "running", idle=idle, tip=self._tip, **self._display.traits)
+
+    def _rest(self, held: bool = False) -> None:
+        """Show the sharp frame, unless another is about to replace it."""
         with self._lock:
-            return self._render(self._summary if self.state == "settled" else self.status)
+            if self.state != "running" or self.panel.pause.value:
+                self._display.rest(held)
+                self._show_status()
+
+    def _captioned(self, for_print: bool = False) -> bytes:
+        with self._lock:
+            return self._display.still(self._display.summary if self.state == "settled" else self.status, for_print)
 
     def __repr__(self) -> str:
         return f"<lab {self.name}>"
@@ -298,6 +366,7 @@ class Lab(Generic[F]):
         if self.state == "closed":
             print(self)
         else:
+            self._rest()
             self._saved.show_with(self.panel.widget)
 
 

@@ -1,60 +1,52 @@
 """A figure that redraws only what moves."""
 
-import io
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from PIL import Image
 
-from ..inputs import Array
-from ..inputs.pictures import to_pil
+from ..inputs import as_number, check_choice
+from ._elastic import Elastic
+from ._layout import DPI, HEIGHT, WIDTH, Size, arrange
+from ._picture import Picture
+from ._png import as_png
 
 A = TypeVar("A", bound=Artist)
-WIDTH, HEIGHT = 900, 340  # pixels: with its controls, a lab fits JupyterLab on a 1280×720 projector
-WHITE = 0xFFFFFFFF  # as four bytes
-WHITE_INDEX = 255  # the last colour of a palette
 CAPTION_POINTS = 10  # or less, if a caption would not fit
 
 
-class Picture(Artist):
-    """Pixels that fill a panel. It scales them once, where imshow would do so for every frame."""
-
-    _scaled: Array | None = None
-
-    def show(self, pixels: Array) -> None:
-        self._source = to_pil(pixels[::-1])
-        self._scaled = None
-
-    def draw(self, renderer: RendererBase) -> None:
-        if self.axes is None or not self.get_visible():
-            return
-        left, bottom, width, height = map(round, self.axes.bbox.bounds)
-        if self._scaled is None:
-            self._scaled = np.array(self._source.resize((width, height), Image.Resampling.BOX).convert("RGBA"))
-        renderer.draw_image(renderer.new_gc(), left, bottom, self._scaled)
-
-
 class Screen:
-    """One row of panels, as wide as `widths` says. Axes and labels are drawn once and kept as a background."""
+    """Panels, as wide as `widths` says: in one row if there is room. What does not move is kept as a background."""
 
-    def __init__(self, *widths: float, mode: str = "P") -> None:
+    def __init__(self, *widths: float, mode: str = "P", height: float = HEIGHT) -> None:
         """Frames have 256 colours, which keeps them small. Photographs need the `mode` "L" (grey) or "RGB"."""
+        check_choice("mode", mode, ("P", "L", "RGB"))
         self._mode = mode
-        self.figure = Figure(figsize=(WIDTH / 90, HEIGHT / 90), dpi=90, facecolor="white")
-        self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 0.94))
+        self._widths = [as_number("widths", width, positive=True) for width in widths or [1]]
+        self._height = as_number("height", height, positive=True)
+        self.size = Size()
+        self.sharp = False  # whether the frame being drawn is one at rest, which may take longer
+        self.figure = Figure(figsize=(WIDTH / DPI, height / DPI), dpi=DPI, facecolor="white", layout="constrained")
         self.canvas = FigureCanvasAgg(self.figure)
-        self.axes: Sequence[Axes] = self.figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]
+        self.axes: Sequence[Axes] = self.figure.subplots(1, len(self._widths), squeeze=False)[0]
+        self._strips: dict[Axes, Axes] = {}
+        self._themed: list[Axes] = []
+        self._elastics: list[Elastic] = []
         self._moving: list[Artist] = []
-        self._background: object = None
+        self._sketched: list[Artist] = []  # what the last `draw` added to the panels
+        self._backgrounds: dict[float, object] = {}  # for each dpi
+        self._placed = False  # whether the panels have their places
+        self._labels_changed = False  # since they got them
         self._caption = self.figure.text(0.5, 0.99, "", ha="center", va="top", parse_math=False, animated=True)
+
+    # What a lab puts on it
 
     def moving(self, artist: A) -> A:
         """Redraw this artist in every frame."""
@@ -72,46 +64,138 @@ class Screen:
         ax.add_artist(picture)
         return self.moving(picture)
 
+    def beneath(self, ax: Axes) -> Axes:
+        """A strip under the panel, with the same x. It takes over the ticks and the label that the panel has now."""
+        strip = self._strips[ax] = self.figure.add_subplot(sharex=ax, xlabel=ax.get_xlabel())
+        ax.tick_params(labelbottom=False)
+        ax.xaxis.offsetText.set_visible(False)
+        ax.set_xlabel("")
+        self._placed = False
+        return strip
+
+    def legend(self, ax: Axes, **options: Any) -> Legend:
+        """Above the panel, where it can hide nothing."""
+        looks = {"ncols": 4, "frameon": False, "columnspacing": 1, "handletextpad": 0.4, "handlelength": 1.5}
+        return ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=0, **{**looks, **options})
+
+    def elastic(self, ax: Axes, x: bool = False) -> None:
+        """At rest, let the panel's y limits grow to hold its lines, and with `x` the x limits too."""
+        self._elastics += [Elastic(ax, direction) for direction in ((0, 1) if x else (1,))]
+
+    def follow_theme(self, ax: Axes) -> None:
+        """The panel's image is a drawing on white and no photograph, so a dark theme may invert it."""
+        self._themed.append(ax)
+
+    # What the engine does with it
+
+    @property
+    def photo_panels(self) -> list[Axes]:
+        pictured = [artist.axes for artist in self._moving if isinstance(artist, Picture)]
+        return [ax for ax in self.figure.axes if (ax.images or ax in pictured) and ax not in self._themed]
+
+    def resize(self, width: float, density: float = 1) -> None:
+        """Suit a notebook that is `width` pixels wide, on a screen that shows each with `density` of its own."""
+        size = Size.for_screen(as_number("width", width, positive=True), as_number("density", density, positive=True))
+        if size.width != self.size.width:
+            self._placed = False
+        self.size = size
+
     def invalidate(self) -> None:
-        """Draw the background again, after a change to limits or labels."""
-        self._background = None
+        """Draw the background again. Any change to an artist that is not moving does this by itself."""
+        self.figure.stale = True
 
-    def _set_caption(self, caption: str) -> None:
-        self._caption.set(text=caption, fontsize=CAPTION_POINTS)
-        if caption:
-            overflow = self._caption.get_window_extent().width / (0.96 * WIDTH)
-            self._caption.set_fontsize(CAPTION_POINTS / max(overflow, 1))
+    @contextmanager
+    def sketching(self) -> Iterator[None]:
+        """What is plotted in here lasts for one frame, so that a lab's `draw` may simply plot."""
+        for artist in self._sketched:
+            _erase(artist)
+        before = set(self._plotted())
+        try:
+            yield
+        finally:
+            self._moving = [artist for artist in self._moving if artist.figure is not None]  # ax.clear() drops them
+            self._sketched = [each for each in self._plotted() if each not in before and each not in self._moving]
+            if any(getattr(artist, "colorbar", None) for artist in self._sketched):
+                self._placed = False
 
-    def render(self, caption: str = "") -> bytes:
-        if self._background is None:
-            for artist in self._moving:  # matplotlib draws animated images even so
-                artist.set_visible(False)
-            self.canvas.draw()
-            for artist in self._moving:
-                artist.set_visible(True)
-            self.figure.set_layout_engine("none")  # from now on the panels stay put
-            self._background = self.canvas.copy_from_bbox(self.figure.bbox)
-        self.canvas.restore_region(self._background)
+    def _plotted(self) -> Iterator[Artist]:
+        for ax in *self.axes, *self._strips.values():
+            yield from (*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, *ax.artists)
+
+    def come_to_rest(self) -> None:
+        """Do what would disturb a drag: stretch the limits, and make room for labels that have changed."""
+        for elastic in self._elastics:
+            elastic.stretch()
+        if self._labels_changed or self.figure.stale:
+            self._placed = False
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the last frame's background still holds."""
+        return self._placed and not self.figure.stale
+
+    def render(self, caption: str = "", *, sharp: bool = False, dpi: float | None = None) -> bytes:
+        """A PNG: coarse and quick, or sharp. `dpi` overrides the size that goes with that."""
+        if not self.is_current:
+            self._backgrounds.clear()
+            self._labels_changed = True
+        if not self._placed:
+            self._place_panels()
+        self.sharp = sharp
+        self.figure.set_dpi(dpi or (self.size.sharp_dpi if sharp else self.size.coarse_dpi))
+        self._draw_background()
         self._set_caption(caption)
         for artist in *self._moving, self._caption:
             self.figure.draw_artist(artist)
-        pixels = np.asarray(self.canvas.buffer_rgba())
-        picture = _with_palette(pixels) if self._mode == "P" else Image.fromarray(pixels).convert(self._mode)
-        picture.save(
-            png := io.BytesIO(), "png", compress_level=3, compress_type=-1 if self._mode == "P" else zlib.Z_RLE
-        )
-        return png.getvalue()
+        self.figure.stale = False
+        return as_png(np.asarray(self.canvas.buffer_rgba()), self._mode)
+
+    def _place_panels(self) -> None:
+        self.figure.set_dpi(DPI)
+        arrange(self.figure, self.axes, self._strips, self._widths, self.size.width, self._height)
+        engine = self.figure.get_layout_engine()
+        assert engine is not None
+        with _hidden(self._moving):
+            engine.execute(self.figure)
+        self.figure.set_layout_engine("none")  # from now on the panels stay put
+        self._placed = True
+        self._labels_changed = False
+
+    def _draw_background(self) -> None:
+        dpi = self.figure.dpi
+        if dpi in self._backgrounds:
+            self.canvas.restore_region(self._backgrounds[dpi])
+            return
+        with _hidden(self._moving):  # matplotlib draws animated images even so
+            self.canvas.draw()
+        in_use = self.size.coarse_dpi, self.size.sharp_dpi
+        self._backgrounds = {each: kept for each, kept in self._backgrounds.items() if each in in_use}
+        self._backgrounds[dpi] = self.canvas.copy_from_bbox(self.figure.bbox)
+
+    def _set_caption(self, caption: str) -> None:
+        self._caption.set_text(caption)
+        if caption:
+            self._caption.set_fontsize(CAPTION_POINTS)
+            overflow = self._caption.get_window_extent().width / (0.96 * self.figure.bbox.width)
+            self._caption.set_fontsize(CAPTION_POINTS / max(overflow, 1))
 
 
-def _with_palette(rgba: Array) -> Image.Image:
-    """In 256 colours. Most of a figure is white, and choosing colours for the rest alone is several times faster."""
-    packed = rgba.view(np.uint32).ravel()
-    inked = np.flatnonzero(packed != WHITE)
-    ink = Image.frombuffer("RGBA", (len(inked), 1), packed[inked]).convert("RGB")
-    ink = ink.quantize(WHITE_INDEX, Image.Quantize.FASTOCTREE)
-    indices = np.full(len(packed), WHITE_INDEX, np.uint8)
-    indices[inked] = np.asarray(ink).ravel()
-    palette = ink.getpalette() or []
-    picture = Image.fromarray(indices.reshape(rgba.shape[:2]))
-    picture.putpalette(palette + [255] * (3 * 256 - len(palette)))
-    return picture
+def _erase(artist: Artist) -> None:
+    ax = artist.axes
+    if isinstance(ax, Axes):
+        ax.set_prop_cycle(None)  # or each frame would take the next colour
+        if colorbar := getattr(artist, "colorbar", None):
+            colorbar.remove()
+        artist.remove()
+
+
+@contextmanager
+def _hidden(artists: Sequence[Artist]) -> Iterator[None]:
+    shown = [artist for artist in artists if artist.get_visible()]
+    for artist in shown:
+        artist.set_visible(False)
+    try:
+        yield
+    finally:
+        for artist in shown:
+            artist.set_visible(True)
