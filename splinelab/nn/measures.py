@@ -1,7 +1,8 @@
 """What can be said about a trained network: its penalty, its size, its balance, and how many knots it needs."""
 
 import copy
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TypeVar
 
@@ -52,15 +53,22 @@ def optimality_ratios(model: nn.Sequential, lam: float, mu: float, norm: str = "
     return [exchange * float(getattr(spline, norm)() / linear.weight.square().sum()) for spline, linear in pairs]
 
 
-@torch.no_grad()
 def sparsify(model: M, score: Callable[[M], float], max_drop: float = 0.01, refit: bool = True) -> tuple[M, float]:
     """Raise a threshold until score(model), such as the training accuracy, falls by more than `max_drop`.
 
     Returns a copy of the model at the last threshold that passed, and that threshold. It goes to each spline's
     `simplify_`, or with refit=False to `sparsify_`, as in the thesis.
     """
+    return deque(ever_sparser(model, score, max_drop, refit), maxlen=1).pop()
+
+
+@torch.no_grad()
+def ever_sparser(
+    model: M, score: Callable[[M], float], max_drop: float, refit: bool = True
+) -> Iterator[tuple[M, float]]:
+    """The search of `sparsify`: a copy of the model for each threshold that passes, from 0 up."""
     needed = score(model) - as_number("max_drop", max_drop)
-    best = copy.deepcopy(model), 0.0
+    yield copy.deepcopy(model), 0.0
     for tol in _thresholds(model, refit):
         trial = copy.deepcopy(model)
         for spline in splines(trial):
@@ -69,9 +77,8 @@ def sparsify(model: M, score: Callable[[M], float], max_drop: float = 0.01, refi
             else:
                 spline.sparsify_(tol)
         if score(trial) < needed:
-            break
-        best = trial, tol
-    return best
+            return
+        yield trial, tol
 
 
 def _thresholds(model: nn.Module, refit: bool) -> list[float]:

@@ -1,10 +1,11 @@
 """fit_network: from data to one trained and sparsified network, like the other fit_* functions."""
 
+import copy
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 import torch
@@ -42,6 +43,7 @@ ENOUGH_HELD_OUT = 200  # samples, to tell one λ from a tenth of it. Each furthe
 ACCURACY_GIVEN_UP = 0.003  # for fewer knots: three samples in a thousand
 LOSS_GIVEN_UP = 0.01  # and 1% of the true class's probability, as a wide network's accuracy hides a shrinking margin
 ERROR_GIVEN_UP = 0.05  # or, in regression, this fraction of the squared error
+RESUMED_RATE = 0.15  # of the first. At the full rate, a new Adam's first steps would shake off what has been learnt
 CHUNK = 8192  # points go through a network this many at a time, to bound the memory
 
 
@@ -151,6 +153,21 @@ class NetworkProblem:
         self.maps = [ColumnMap.of(column) for column in self.features.X.T]
         self.inputs = self._mapped(self.features.X)
 
+    def relabelled(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """This classification with other samples. Inputs are mapped as before, so its networks keep their meaning."""
+        labels, indices = as_labels("y", y)
+        if self.classes is None or set(labels) != set(self.classes):
+            raise ValueError(f"y must hold the same classes as before, got {labels.tolist()}")
+        other = copy.copy(self)
+        other.features = copy.copy(self.features)
+        other.features.X = self.features(X)
+        other.y = np.array([self.classes.tolist().index(label) for label in labels])[indices]
+        check_lengths(X=other.features.X, y=other.y)
+        other.targets = other.y.astype(float)
+        other.weights = np.ones(len(other.y))
+        other.inputs = self._mapped(other.features.X)
+        return other
+
     def _mapped(self, X: Array) -> Array:
         return np.stack([each(X[..., k]) for k, each in enumerate(self.maps)], axis=-1)
 
@@ -178,19 +195,32 @@ class NetworkProblem:
     def weight_decay(self, lam: float | Array) -> float | Array:
         return lam / LAM_PER_MU if self.mu is None else self.mu
 
-    def _training(self, lam: float | Array, seeds: Array, weights: Array) -> Training:
+    def _training(self, lam: float | Array, seeds: Array, weights: Array, **changes: Any) -> Training:
         mu = self.weight_decay(lam)
         # Sorted, so that the order of the samples does not decide the batches.
         order = np.lexsort([self.targets, *self.inputs.T])
         X = self.inputs[order]
         y = self.targets[order]
-        return Training(X, y, lam, mu=mu, seed=seeds, weights=weights[..., order], **self.options)
+        return Training(X, y, lam, mu=mu, seed=seeds, weights=weights[..., order], **self.options | changes)
 
-    def steps(self, lam: float, *, seed: int = 0, sparsify: bool = True, every: int = 3) -> Iterator[NetworkFit]:
-        """Every few epochs, yield the start with the lowest objective; at the end, that one sparsified."""
+    def _resumed(self, lam: float, seeds: Array, start: NetworkFit) -> Training:
+        training = self._training(lam, seeds[:1], self.weights, rate=RESUMED_RATE * self.options["rate"])
+        if not isinstance(start, NetworkFit) or repr(start.network) != repr(training.network()):
+            raise ValueError(f"start must be a fit of a network with the same layers, got {start!r}")
+        training.load(0, start.network)
+        return training
+
+    def steps(
+        self, lam: float, start: NetworkFit | None = None, *, seed: int = 0, sparsify: bool = True, every: int = 3
+    ) -> Iterator[NetworkFit]:
+        """Every few epochs, yield the network with the lowest objective; at the end, that one sparsified.
+
+        With a `start`, its network goes on training alone, in place of the random ones.
+        """
         lam = as_number("lam", lam)
         seeds = as_count("seed", seed, 0) * self.starts + np.arange(self.starts)
-        training = self._training(lam, seeds, self.weights)
+        training = self._training(lam, seeds, self.weights) if start is None else self._resumed(lam, seeds, start)
+        method = "Adam" if start is None else "Adam, resumed"
         for epoch in training:
             if (epoch - 1) % every == 0 or epoch == training.epochs:
                 objectives = training.objective()
@@ -203,19 +233,21 @@ class NetworkProblem:
                     converged=False,
                     gap=1,
                     iterations=epoch,
-                    method="Adam",
+                    method=method,
                     names=self.names,
                 )
                 fit = NetworkFit(solution=outcome, network=training.network(best), problem=self)
                 yield fit
         if sparsify and measures.splines(fit.network):
-            network = self._sparsified(fit.network)
+            for sparser, _ in self._sparser(fit.network):
+                network = sparser
+                yield fit  # the search takes long for a wide network, and a lab must be able to interrupt it
             training.load(best, network)
-            outcome = replace(outcome, objective=float(training.objective()[best]), method="Adam, sparsified")
+            outcome = replace(outcome, objective=float(training.objective()[best]), method=f"{method}, sparsified")
             yield NetworkFit(solution=outcome, network=network, problem=self)
 
-    def _sparsified(self, network: torch.nn.Sequential) -> torch.nn.Sequential:
-        """With as few knots as a small loss of training accuracy, or rise in the squared error, can buy."""
+    def _sparser(self, network: torch.nn.Sequential) -> Iterator[tuple[torch.nn.Sequential, float]]:
+        """Down to as few knots as a small loss of training accuracy, or rise in the squared error, can buy."""
 
         def mean_loss(outputs: Array) -> float:
             return np.average(self.losses(outputs, self.targets), weights=self.weights)
@@ -232,8 +264,7 @@ class NetworkProblem:
             return np.average(predicted == self.y, weights=self.weights)
 
         max_drop = -ERROR_GIVEN_UP * score(network) if self.classes is None else ACCURACY_GIVEN_UP
-        sparse, _ = measures.sparsify(network, score, max_drop)
-        return sparse
+        return measures.ever_sparser(network, score, max_drop)
 
     def choose_lam(self, seed: int = 0) -> float:
         """Train for every λ at once without a fold of the samples, and judge on that fold."""
