@@ -5,7 +5,7 @@
 over M samples. So H = [X 1], and L picks out w, which leaves the intercept w₀ free.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..core.ranges import lasso_range, ridge_range
 from ..inputs import Array, Names, as_vector, as_weights, check_lengths
 from ..inputs.positions import Features
 from ..solvers import L1, ActiveSet, GradientDescent, Leading, Penalty, Ridge, Solver, SquaredNorm
+from ..solvers.certificate import certify
 from ..solvers.gradient import curvature
 from ..spaces.affine import Affine
 
@@ -54,6 +55,16 @@ class LinearProblem(Problem["LinearFit"]):
         return LinearFit(
             solution=solution, coef=self.space.coef(c), intercept=self.space.intercept(c), features=self.features
         )
+
+    def fit_at(self, coef: ArrayLike, lam: float) -> "LinearFit":
+        """Any weights as a fit, with their objective and their gap: for instance, a start for gradient descent."""
+        w = as_vector("coef", coef) / self.scaling.scale
+        if len(w) != self.space.features:
+            raise ValueError(f"coef must have one entry for each of X's {self.space.features} columns, got {len(w)}")
+        best = self.solve(lam)
+        given = replace(best.state, method="given", c=self.objective.from_dictionary(w), jumps=w, ready=False)
+        state = certify(*self._scaled(lam), given, tol=0, iteration=0, known=best.state.bound)
+        return self.wrap(Solution.of(best.lam, state, self.scaling, self.names))
 
     def curvature(self, lam: float, batch_size: int) -> float:
         """Gradient descent is stable for steps below 2 over this."""

@@ -20,9 +20,14 @@ SIDES = LinearSegmentedColormap.from_list("sides", ["#8fc1e3", "white", "#f2b48a
 BANDS: dict[str, Any] = {"cmap": SIDES.resampled(4), "vmin": -2, "vmax": 2}  # colour changes at the scores −1, 0 and 1
 
 
+def map_limits(points: Array) -> Array:
+    """A row (low, high) for each column, with a margin around the points."""
+    return np.array([padded(column, 0.06) for column in points.T])
+
+
 def window(points: Array, pixels: int) -> tuple[Array, dict[str, Any]]:
     """A grid of shape (pixels, pixels, 2) around the points, and how to show values on it with imshow."""
-    limits = [padded(column, 0.06) for column in points.T]
+    limits = map_limits(points)
     ticks = [low + (high - low) * (np.arange(pixels) + 0.5) / pixels for low, high in limits]
     looks = {"extent": np.ravel(limits), "origin": "lower", "aspect": "auto"}
     return np.stack(np.meshgrid(*ticks), axis=-1), {**looks, "interpolation": "bilinear", "interpolation_stage": "data"}
