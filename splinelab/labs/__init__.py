@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from ._activation import activation
+from ._balls import balls
 from ._beyond import adaptive, box_spline, image_network, sparsify
+from ._classifier import classifier
 from ._complexity import complexity
 from ._controls import choice, log_slider, slider
 from ._curves import curve, hybrid_curve
 from ._deep_spline import deep_spline
+from ._descent import gradient_descent
 from ._engine import Lab
 from ._explore import explore
 from ._fold import fold
@@ -16,8 +20,8 @@ from ._gtv import gtv, sparse_spline
 from ._htv import htv
 from ._image import image
 from ._inverse import reconstruction
-from ._kernels import classifier, kernel_ridge
-from ._linear import gradient_descent, ridge_lasso
+from ._kernels import kernel_ridge
+from ._linear import ridge_lasso
 from ._multikernel import multikernel
 from ._screen import Screen
 from ._touch import Pointer, Touch
@@ -27,9 +31,11 @@ _IN_ORDER: list[Callable[..., Lab[Any]]] = [
     sparse_spline,
     ridge_lasso,
     gradient_descent,
+    balls,
     classifier,
     kernel_ridge,
     gtv,
+    activation,
     deep_spline,
     fold,
     htv,
@@ -56,7 +62,9 @@ __all__ = [
     "Pointer",
     "Screen",
     "Touch",
+    "activation",
     "adaptive",
+    "balls",
     "box_spline",
     "choice",
     "classifier",

@@ -18,12 +18,12 @@ from ..plots.surfaces import fold_strokes
 from ..spaces import HexLattice
 from ..spaces.stretch import aspect_for
 from ._controls import choice, log_slider, slider
-from ._deep_spline import EPOCHS, TrainingPanels, describe_training, labelled_data, training_lab
 from ._engine import Lab
 from ._own_data import own_data
 from ._relief import ReliefPanel
 from ._screen import Screen
 from ._status import describe
+from ._training import TrainingPanels, describe_training, labelled_data, training_lab
 
 if TYPE_CHECKING:
     import torch
@@ -209,7 +209,6 @@ def box_spline(
 ) -> Lab["NetworkFit"]:
     """nn.fit_network(X, y, lam, hidden=[1], activation="box", size=size, starts=4), and the surface that it learns."""
     from ..devices import pick_device
-    from ..nn import NetworkProblem
 
     sets = labelled_data(X, y, test)
     device = pick_device(device)
@@ -221,14 +220,14 @@ def box_spline(
     screen = Screen(1, 1.15, 0.9)
     picture = HexLattice(SHOWN_LATTICE, 2 / SHOWN_LATTICE)
     corners = picture.vertices[[0, SHOWN_LATTICE, -SHOWN_LATTICE - 1, -1]]
-    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS, (xlabel, ylabel))
+    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], sets, (xlabel, ylabel))
     relief = ReliefPanel(screen, screen.axes[1], picture, corners, (-1.1, 1.1))
     screen.axes[1].set_title("the learnt activation")
 
-    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str) -> Iterator["NetworkFit"]:
-        X, y, test = sets[dataset]
-        problem = NetworkProblem(X, y, hidden=[1], activation="box", size=size, starts=4, epochs=EPOCHS, device=device)
-        return panels.steps(problem, test, lam, 0)
+    controls["tool"] = panels.map.tool
+
+    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str, tool: str) -> Iterator["NetworkFit"]:
+        return panels.steps(previous, dataset, lam, hidden=[1], activation="box", size=size, starts=4, device=device)
 
     def draw(fit: "NetworkFit") -> str:
         surface = cast("BoxSpline", fit.network[1])
@@ -237,4 +236,14 @@ def box_spline(
         relief.draw(z, facet_colours(picture.gradients(z), 2.5))
         return panels.draw(fit)
 
-    return training_lab("box_spline", controls, steps, screen, draw, device=device, blocking=blocking)
+    return training_lab(
+        "box_spline",
+        controls,
+        steps,
+        screen,
+        draw,
+        touches=[panels.map.touch],
+        reset=panels.reset,
+        device=device,
+        blocking=blocking,
+    )

@@ -1,4 +1,4 @@
-"""The labs of chapter 12: closed curves."""
+"""The labs of chapter 12: closed curves, fitted to a letter or to an outline that the student draws."""
 
 import math
 from collections.abc import Iterator
@@ -20,13 +20,41 @@ from ._controls import lam_pair, log_slider, slider
 from ._engine import Lab
 from ._screen import Screen
 from ._status import describe, lam_is
+from ._strokes import outline
+from ._touch import Pointer, Touch
 
 VISIBLE_WIGGLE = 12  # cells. Below the λ that fits such wiggles, a slider would change little that the eye can see
+SMALLEST_OUTLINE = 0.05  # of the panel. A shorter stroke is a slip of the hand
+FEWEST_POINTS = 50  # round a drawn outline, or it would lose its shape
+HINT = "Draw a closed outline."
+DRAWING = "let go to close the outline and fit it"
 
 
 class BothNorms(NamedTuple):
     invariant: CurveFit
     separate: CurveFit
+
+
+class Outline:
+    """The points to fit. A stroke replaces them by as many again, so that λ keeps its meaning."""
+
+    def __init__(self, points: Array) -> None:
+        self._original = points
+        self.reset()
+
+    def reset(self) -> None:
+        self.points = self._original
+        self.stroke: Array | None = None  # while the hand is still drawing
+
+    def drag(self, pointer: Pointer) -> bool:
+        if np.all(np.ptp(pointer.path, axis=0) / pointer.ax.viewLim.size < SMALLEST_OUTLINE):
+            if pointer.last:
+                raise ValueError("that stroke is too small for an outline; draw a larger one")
+            return False
+        self.stroke = None if pointer.last else pointer.path
+        if pointer.last:
+            self.points = outline(pointer.path, max(len(self._original), FEWEST_POINTS))
+        return True
 
 
 class CurvePanel:
@@ -39,10 +67,19 @@ class CurvePanel:
         ax.set(xlim=centre[0] + reach, ylim=centre[1] + reach, aspect="equal", title=title)
         label_plane(ax, problem.names)
         relabel(ax, *labels)
-        self.points, self.curve = screen.line(ax, ".", color=GREY, markersize=3), screen.line(ax, color=BLUE)
+        self.points = screen.line(ax, ".", color=GREY, markersize=3)
+        self.curve = screen.line(ax, color=BLUE)
         self.knots = screen.line(ax, "D", color=ORANGE, markersize=4), screen.line(ax, "o", color=GREEN, markersize=5)
+        self.ink = screen.line(ax, "-o", color="black", markerfacecolor="white", markevery=slice(1))
+        screen.elastic(ax, x=True)
 
-    def draw(self, fit: CurveFit) -> None:
+    def draw(self, fit: CurveFit, stroke: Array | None) -> None:
+        """While there is a stroke, it has the panel to itself. A ring marks where it began."""
+        for line in self.points, self.curve, *self.knots, self.ink:
+            line.set_data([], [])
+        if stroke is not None:
+            self.ink.set_data(*stroke.T)
+            return
         self.points.set_data(*fit.points.T)
         self.curve.set_data(*closed_curve(fit))
         for line, part in zip(self.knots, fit.components):
@@ -80,7 +117,7 @@ def curve(
     ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab[BothNorms]:
-    """fit_curve with norm=2 and norm=1 side by side, while the points turn about their centroid."""
+    """fit_curve with norm=2 and norm=1 side by side, while the points turn. Draw an outline to replace them."""
     first = CurveProblem(datasets.glyph("M", noise=0.4) if points is None else points, order=order)
     controls = {
         "lam": log_slider("λ", *_slider_ranges(first)[0], lam),
@@ -88,21 +125,33 @@ def curve(
     }
     screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each coordinate alone")
     panels = [CurvePanel(screen, ax, first, title, (xlabel, ylabel)) for ax, title in zip(screen.axes, titles)]
+    drawn = Outline(first.points)
+
+    def drag(pointer: Pointer) -> bool:
+        changed = drawn.drag(pointer)
+        if pointer.last:
+            controls["angle"].value = 0  # the outline stays where it was drawn
+        return changed
 
     def steps(previous: BothNorms | None, lam: float, angle: float) -> Iterator[BothNorms]:
-        turned = _turned(first.points, angle)
+        if previous and drawn.stroke is not None:
+            return iter([previous])
+        turned = _turned(drawn.points, angle)
         return _side_by_side(*(CurveProblem(turned, order=order, norm=p).steps(lam) for p in (2, 1)))
 
     def draw(fits: BothNorms) -> str:
         for panel, fit in zip(panels, fits):
-            panel.draw(fit)
+            panel.draw(fit, drawn.stroke)
+        if drawn.stroke is not None:
+            return DRAWING
         parts = [
             f"ℓ{p}: {fit.complexity}, objective {fit.objective:.5g}, error {fit.error:.3g}"
             for p, fit in zip("21", fits)
         ]
         return " · ".join([lam_is(fits.invariant.lam), *parts])
 
-    return Lab("curve", controls, steps, screen, draw, blocking=blocking)
+    touches = [Touch(ax, hint=HINT, drag=drag) for ax in screen.axes]
+    return Lab("curve", controls, steps, screen, draw, touches=touches, reset=drawn.reset, blocking=blocking)
 
 
 def hybrid_curve(
@@ -113,23 +162,25 @@ def hybrid_curve(
     ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab[CurveFit]:
-    """fit_curve(points, (lam1, lam2), order=(2, 4)): corners and arcs."""
-    problem = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
-    controls, screen = lam_pair(_slider_ranges(problem), lam), Screen(1)
-    panel = CurvePanel(screen, screen.axes[0], problem, "", (xlabel, ylabel))
-    screen.axes[0].legend(
-        panel.knots, ["knot of the polygon", "knot of the arcs"], loc="center left", bbox_to_anchor=(1, 0.5)
-    )
+    """fit_curve(points, (lam1, lam2), order=(2, 4)): corners and arcs. Draw an outline to replace the points."""
+    first = CurveProblem(datasets.glyph("G", noise=0.2) if points is None else points, order=(2, 4))
+    controls = lam_pair(_slider_ranges(first), lam)
+    screen = Screen(1)
+    (ax,) = screen.axes
+    panel = CurvePanel(screen, ax, first, "", (xlabel, ylabel))
+    for line, part in zip(panel.knots, ("polygon", "arcs")):
+        line.set_label(f"knot of the {part}")
+    screen.legend(ax)
+    drawn = Outline(first.points)
+
+    def steps(previous: CurveFit | None, lam1: float, lam2: float) -> Iterator[CurveFit]:
+        if previous and drawn.stroke is not None:
+            return iter([previous])
+        return CurveProblem(drawn.points, order=(2, 4)).steps((lam1, lam2))
 
     def draw(fit: CurveFit) -> str:
-        panel.draw(fit)
-        return f"{describe(fit)} · error {fit.error:.3g}"
+        panel.draw(fit, drawn.stroke)
+        return f"{describe(fit)} · error {fit.error:.3g}" if drawn.stroke is None else DRAWING
 
-    return Lab(
-        "hybrid_curve",
-        controls,
-        lambda previous, lam1, lam2: problem.steps((lam1, lam2)),
-        screen,
-        draw,
-        blocking=blocking,
-    )
+    touch = Touch(ax, hint=HINT, drag=drawn.drag)
+    return Lab("hybrid_curve", controls, steps, screen, draw, touches=[touch], reset=drawn.reset, blocking=blocking)

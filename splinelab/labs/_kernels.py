@@ -1,4 +1,4 @@
-"""The labs of chapter 02: classifiers and kernel regression."""
+"""The second lab of chapter 02: kernel regression."""
 
 from collections.abc import Iterator
 
@@ -7,82 +7,15 @@ from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..inputs import as_number
-from ..models import KernelFit, KernelRidgeProblem, LogisticProblem, SVMProblem, fit_kernel_ridge
-from ..models.classifier import ClassifierFit
+from ..models import KernelFit, KernelRidgeProblem, fit_kernel_ridge
 from ..plots.curves import frame_samples
-from ..plots.labels import label_graph, label_plane, relabel
-from ..plots.maps import BANDS, feature_window, plot_classes
-from ..plots.style import BLUE, GREY, ORANGE, padded, segments
+from ..plots.labels import label_graph, relabel
+from ..plots.style import BLUE, ORANGE, padded, segments
 from ._controls import choice, log_slider, rounded
 from ._engine import Lab
 from ._own_data import own_data
 from ._screen import Screen
 from ._status import describe, exactly
-
-MODELS = "logistic", "linear SVM", "kernel SVM"
-PIXELS = 64  # to a side of the map
-
-
-def classifier(
-    X: ArrayLike | None = None,
-    y: ArrayLike | None = None,
-    lam: float = 1.0,
-    *,
-    model: str = "kernel SVM",
-    xlabel: str | None = None,
-    ylabel: str | None = None,
-    blocking: bool = False,
-) -> Lab[ClassifierFit]:
-    """Logistic regression and support vector machines, for X with two columns and any two labels.
-
-    On your data the kernel starts as fit_svm would choose it. If each column has a width, the slider sets the narrower.
-    """
-    own = own_data(X, y, ("X", "y"))
-    first = SVMProblem(*(own or datasets.moons()[:2]))
-    features, signs, (low, high) = first.features, first.y, first.lam_range
-    if features.X.shape[1] != 2:
-        raise ValueError(f"X must have 2 columns, got {features.X.shape[1]}")
-    samples = features.restore(features.X)
-    points = features.drawn(features.X)
-    labels = first.classes[np.where(signs > 0, 1, 0)]
-    logistic = LogisticProblem(samples, labels)
-    start = SVMProblem(samples, labels, kernel="gaussian").tuned().kernel if own else first.kernel
-    controls = {
-        "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=320),
-        "width": log_slider("kernel width", start.width / 10, start.width * 10, rounded(start.width, 1), width=320),
-        "model": choice("model", MODELS, model, width=165),
-    }
-    screen, (grid, looks) = Screen(1.3, 1), feature_window(features, PIXELS)
-    plane, losses = screen.axes
-    scores = screen.moving(plane.imshow(np.zeros((2, 2)), **looks, **BANDS))
-    for line in plot_classes(points, signs > 0, plane, first.classes).lines:
-        screen.moving(line)
-    label_plane(plane, first.names, features.axes)
-    relabel(plane, xlabel, ylabel)
-    rings = screen.line(plane, "o", color="black", fillstyle="none", markersize=8, label="support vector")
-    plane.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False)
-    losses.set(xlim=(-3, 5), ylim=(-0.2, 4), xlabel="margin y·f(x)", ylabel="loss", title="what each sample pays")
-    losses.axvline(0, color=GREY, linewidth=0.8)
-    paid = screen.line(losses, "o", color="black", markersize=4, alpha=0.5)
-
-    def steps(previous: ClassifierFit | None, lam: float, width: float, model: str) -> Iterator[ClassifierFit]:
-        if model == "logistic":
-            return logistic.steps(lam)
-        if model == "linear SVM":
-            return first.steps(lam)
-        return SVMProblem(samples, labels, kernel="gaussian", width=start.widths / start.width * width).steps(lam)
-
-    def draw(fit: ClassifierFit) -> str:
-        margins, support = signs * fit.fitted, getattr(fit, "support", None)
-        scores.set_data(fit(grid).reshape(PIXELS, PIXELS))
-        rings.set_data(*points[[] if support is None else support].T)
-        paid.set_data(margins, np.logaddexp(0, -margins) if support is None else np.maximum(1 - margins, 0))
-        return f"{describe(fit)} · {np.mean(margins > 0):.0%} right in training"
-
-    def idle(model: str, **others: float) -> list[str]:
-        return [] if model == "kernel SVM" else ["width"]
-
-    return Lab("classifier", controls, steps, screen, draw, idle=idle, blocking=blocking)
 
 
 def kernel_ridge(

@@ -1,7 +1,6 @@
-"""The labs of chapter 01: ridge beside LASSO, and gradient descent."""
+"""A lab of chapter 01: ridge beside LASSO, with their paths."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +14,13 @@ from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..plots.curves import plot_path, plot_samples
 from ..plots.labels import as_text, label_graph, relabel
 from ..plots.style import BLUE, GREY, ORANGE, padded
-from ._controls import log_slider, rounded, slider
+from ._controls import log_slider
 from ._engine import Lab
 from ._own_data import own_data
 from ._screen import Screen
-from ._status import lam_is, settled_if_converged
+from ._status import lam_is
 
 NAMES = "ridge", "LASSO"
-PASSES = 60  # few enough that each can be told apart in the picture
-CONTOURS = 0.05 * 2.0 ** np.arange(5)  # their radii along the steepest direction, as fractions of the view
 
 
 class Pair(NamedTuple):
@@ -115,77 +112,3 @@ def ridge_lasso(
         return " · ".join([lam_is(fits.ridge.lam), *parts])
 
     return Lab("ridge_lasso", controls, steps, screen, draw, blocking=blocking)
-
-
-def _ellipses(hessian: Array, radii: Array) -> Array:
-    """The curves wᵀ·hessian·w = r² for each radius r, as one line with gaps: shape (2, points)."""
-    angles = np.append(np.linspace(0, 2 * np.pi, 100), np.nan)  # matplotlib lifts the pen at NaN
-    root = np.linalg.cholesky(hessian)
-    ellipse = np.linalg.solve(root.T, [np.cos(angles), np.sin(angles)])
-    return np.hstack([radius * ellipse for radius in radii])
-
-
-def gradient_descent(
-    X: ArrayLike | None = None,
-    y: ArrayLike | None = None,
-    lam: float | None = None,
-    *,
-    xlabel: str | None = None,
-    ylabel: str | None = None,
-    blocking: bool = False,
-) -> Lab[LinearFit]:
-    """Sixty passes of gradient descent on ridge, drawn over the first two coefficients."""
-    X, y = own_data(X, y, ("X", "y")) or datasets.correlated_pair()[:2]
-    problem = RidgeProblem(X, y)
-    samples, features = problem.X.shape
-    if features < 2:
-        raise ValueError(f"X must have at least 2 columns, got {features}")
-    gram = np.cov(problem.X.T, bias=True)
-    curvature = float(np.linalg.norm(gram, 2)) or 1.0
-    lam = rounded(1e-3 * curvature, 1) if lam is None else lam
-    controls = {
-        "lam": log_slider("λ", 1e-4 * curvature, curvature, lam, width=270),
-        "step": slider("step / limit", 0.02, 1.06, 0.5, 0.02, width=300),
-        "batch": slider("batch", max(samples // 40, 1), samples, samples, width=250),
-    }
-    screen = Screen(1.2, 1)
-    free = problem.solve(0).coef  # with no penalty, so the furthest from 0 that the minimum gets
-    plane, decay = screen.axes
-    reach = 0.9 * (np.abs(free[:2]).max() or 1.0)
-    plane.set(xlim=free[0] / 2 + reach * np.array([-1.4, 1.4]), ylim=free[1] / 2 + reach * np.array([-1, 1]))
-    plane.set(xlabel="w₁", ylabel="w₂", aspect="equal")
-    relabel(plane, *[f"weight of {name}" for name in problem.names.input_texts[:2]])
-    relabel(plane, xlabel, ylabel)
-    contours = screen.line(plane, color=GREY, linewidth=0.6, label="contours")
-    path = screen.line(plane, ".-", color=BLUE, linewidth=1, label="descent")
-    target = screen.line(plane, "*", color=ORANGE, markersize=12, label="minimum")
-    plane.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False)
-    decay.set(xlim=(0, PASSES), ylim=(1e-7, 1e3), yscale="log", xlabel="pass", ylabel="objective / minimum − 1")
-    excess = screen.line(decay, color=BLUE)
-    history: list[LinearFit] = []
-
-    def steps(previous: LinearFit | None, lam: float, step: float, batch: int) -> Iterator[LinearFit]:
-        history.clear()
-        size = step * 2 / problem.curvature(lam, batch)  # a step above 2/curvature diverges
-        for fit in islice(problem.steps(lam, method="gradient", step=size, batch_size=batch), PASSES):
-            history.append(fit)
-            yield fit
-
-    def draw(fit: LinearFit) -> str:
-        best = problem.solve(fit.lam)
-        hessian = gram[:2, :2] + 2 * fit.lam * np.eye(2)
-        contours.set_data(*(best.coef[:2, None] + _ellipses(hessian, CONTOURS * reach * np.sqrt(curvature))))
-        path.set_data(*np.transpose([(0, 0)] + [each.coef[:2] for each in history]))
-        target.set_data(best.coef[:1], best.coef[1:2])
-        excess.set_data(
-            np.arange(1, len(history) + 1), [each.objective / (best.objective or 1.0) - 1 for each in history]
-        )
-        progress = f"pass {fit.iterations} of at most {PASSES}"
-        return f"{lam_is(fit.lam)} · {progress} · objective {fit.objective:.6g} (the minimum is {best.objective:.6g})"
-
-    def ending(fit: LinearFit) -> str:
-        rising = len(history) > 1 and fit.objective > history[-2].objective
-        exact_steps = controls["batch"].value == samples  # mini-batches also rise by chance
-        return "diverging" if rising and exact_steps and not fit.converged else settled_if_converged(fit)
-
-    return Lab("gradient_descent", controls, steps, screen, draw, ending=ending, playback=True, blocking=blocking)
