@@ -335,7 +335,7 @@ def lab_axes(name, *data, **options):
     """The panels by their labels."""
     lab = getattr(labs, name)(*data, **options)
     assert lab.error is None
-    panels = {tuple(labels(ax)): ax for ax in reversed(lab._screen.axes)}
+    panels = {tuple(labels(ax)): ax for ax in reversed(lab.screen.axes)}
     lab.close()
     return panels
 
