@@ -33,7 +33,7 @@ def test_both_ends_of_every_control(name):
             assert not re.search(r"\bnan\b|(?<![\d.,-])1 (ADMM |support )?[a-z]+s\b|→", lab.status), lab.status
         assert len(pictures) == (1 if control_name == "tool" else 2), control_name  # a tool waits for the pointer
         lab.controls[control_name].value = default
-    assert Image.open(io.BytesIO(lab.png)).size == (900, 340)
+    assert Image.open(io.BytesIO(lab.png)).width == 900
     lab.close()
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..inputs import Array, Names, as_floats
+from ..inputs import Array, Names, as_floats, unwrap
 from ..inputs.positions import Features
 from ..solvers import Certified
 from .scaling import Scaling
@@ -169,6 +169,14 @@ class Fit(Result):
     def fitted(self) -> Array:
         """The model's value for each sample."""
         return self.solution.fitted
+
+    @property
+    def certificate(self) -> Array:
+        """The dual point p: how hard the samples pull on each entry of Lc.
+
+        For an ℓ1 penalty at the optimum, |p| ≤ λ everywhere, and p = λ·sign(Lc) wherever Lc is not 0.
+        """
+        return self.solution.scaling.lam_unit * unwrap("dual", self.state.dual)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

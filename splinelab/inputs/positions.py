@@ -106,7 +106,15 @@ class Axis:
 
     def drawn(self, offsets: Array) -> Array:
         """Coordinates for a plot: matplotlib's own for dates, and for durations the number of `unit`."""
-        return (self.shift + offsets) * PER_DAY[self.unit or "days"]
+        return self.drawn_for(self, offsets)
+
+    def drawn_for(self, other: "Axis", offsets: Array) -> Array:
+        """Coordinates for this axis's plot, of offsets along another of the same kind."""
+        return (other.shift + offsets) * PER_DAY[self.unit or "days"]
+
+    def undrawn(self, coordinate: float) -> float:
+        """The inverse of `drawn`."""
+        return coordinate / PER_DAY[self.unit or "days"] - self.shift
 
     @property
     def shift(self) -> float:

@@ -12,6 +12,7 @@ from ._controls import choice, log_slider, slider
 from ._curves import curve, hybrid_curve
 from ._deep_spline import deep_spline
 from ._descent import gradient_descent
+from ._edges import edges
 from ._engine import Lab
 from ._explore import explore
 from ._fold import fold
@@ -24,6 +25,7 @@ from ._kernels import kernel_ridge
 from ._linear import ridge_lasso
 from ._multikernel import multikernel
 from ._screen import Screen
+from ._solution_set import solution_set
 from ._touch import Pointer, Touch
 from ._two_components import hybrid, sparse_smooth
 
@@ -35,11 +37,13 @@ _IN_ORDER: list[Callable[..., Lab[Any]]] = [
     classifier,
     kernel_ridge,
     gtv,
+    edges,
     activation,
     deep_spline,
     fold,
     htv,
     image,
+    solution_set,
     tv2,
     lipschitz,
     multikernel,
@@ -71,6 +75,7 @@ __all__ = [
     "complexity",
     "curve",
     "deep_spline",
+    "edges",
     "explore",
     "fold",
     "gradient_descent",
@@ -87,6 +92,7 @@ __all__ = [
     "reconstruction",
     "ridge_lasso",
     "slider",
+    "solution_set",
     "sparse_smooth",
     "sparse_spline",
     "sparsify",

@@ -24,19 +24,22 @@ class ADMMRun(Generic[F]):
 
     def __init__(self, screen: Screen, ax: Axes, iterations: int) -> None:
         self.iterations = iterations
+        self._rho: float | None = None
         self.residuals: list[tuple[float, float]] = []
-        ax.set(xlim=(0, iterations), ylim=(1e-6, 3), yscale="log", xlabel="iteration", title="ADMM residuals")
+        ax.set(xlim=(0, iterations), ylim=(1e-6, 3), yscale="log", xlabel="iteration", ylabel="ADMM residuals")
         ax.minorticks_off()
         self._lines = (
             screen.line(ax, color=BLUE, label="primal"),
             screen.line(ax, "--", color=ORANGE, label="dual"),
         )
-        ax.legend(loc="lower left", frameon=False)
+        screen.legend(ax)
+        screen.elastic(ax)
 
     def steps(self, problem: Problem[F], lam: float, rho: float, start: F | None) -> Iterator[F]:
         self.residuals = []
-        if start is not None and start.lam == lam:
+        if start is not None and start.lam == lam and rho != self._rho:
             start = None  # only ρ has moved, and from the optimum it would have nothing to show
+        self._rho = rho
         fits = problem.steps(lam, start, method="admm", rho=rho * problem.default_rho(lam), sparsify=False)
         for fit in islice(fits, self.iterations):
             assert fit.state.residuals is not None

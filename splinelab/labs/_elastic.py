@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+
+from ..inputs import Array
 
 LEAST_GROWTH = 0.25  # of the usual span. Growth doubles from there, so that the axes change seldom
 CLEARANCE = 0.02  # of the usual span, between a line and the edge that has made way for it
@@ -24,9 +27,7 @@ class Elastic:
             self._usual = limits
         scale = (ax.xaxis, ax.yaxis)[direction].get_transform()
         low, high = scale.transform(np.array(self._usual))
-        lines = [line for line in ax.lines if line.get_visible() and line.get_gid() != "clipped"]
-        values = [np.asarray(line.get_xydata())[:, direction] for line in lines if line.get_transform() is ax.transData]
-        reached = scale.transform(np.concatenate([[], *values]))
+        reached = scale.transform(_points(ax)[:, direction])
         reached = reached[np.isfinite(reached)]
         span = high - low
         below = _growth((low - reached.min(initial=low)) / span)
@@ -35,6 +36,15 @@ class Elastic:
         self._stretched = (wanted[0], wanted[1]) if below or above else self._usual
         if self._stretched != limits:
             (ax.set_xbound, ax.set_ybound)[direction](*self._stretched)
+
+
+def _points(ax: Axes) -> Array:
+    """Of the lines and scatters that should be seen whole."""
+    lines = {line: line.get_xydata() for line in ax.lines if line.get_transform() is ax.transData}
+    scatters = {dots: dots.get_offsets() for dots in ax.collections if isinstance(dots, PathCollection)}
+    marks = [*lines.items(), *scatters.items()]
+    shown = [points for artist, points in marks if artist.get_visible() and artist.get_gid() != "clipped"]
+    return np.vstack([np.empty((0, 2)), *shown])
 
 
 def _growth(excess: float) -> float:

@@ -81,7 +81,7 @@ class Lab(Generic[F]):
         self._lock = threading.RLock()  # JupyterLab's subshells, where they are on, call back from another thread
 
         self._saved = SavedPicture(repr(self), self._captioned)
-        self.panel = Panel(controls, Canvas(self._receive), playback=playback, resettable=reset is not None)
+        self.panel = Panel(controls, Canvas(self._receive), playback=playback, resettable=bool(reset and touches))
         self.panel.canvas.hovers = any(touch.hover for touch in touches)
         self._connect()
         enrol(self.panel.canvas, self.close)

@@ -37,15 +37,15 @@ def explore(
         return problem.steps(values if len(values) > 1 else values[0], previous)
 
     def draw(fit: F) -> str:
-        ax.clear()
-        fit.plot(ax).set(title="", **limits)
+        fit.plot(ax).set_title("")
         relabel(ax, xlabel, ylabel)
-        screen.invalidate()
         return describe(fit)
 
     # The least regularised fit reaches furthest, so axes that hold it can stay put.
     lowest = tuple(low for low, _ in problem.lam_ranges)
     *_, loosest = problem.rough_solutions(lowest if len(lowest) > 1 else lowest[0], None)
-    problem.wrap(loosest).plot(ax)
-    limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
+    with screen.sketching():
+        problem.wrap(loosest).plot(ax)
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    screen.elastic(ax)
     return Lab("explore", controls, steps, screen, draw, blocking=blocking)

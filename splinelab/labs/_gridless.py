@@ -2,40 +2,59 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import datasets
+from ..inputs import Array
 from ..models import BrokenLineFit, LipschitzProblem, TV2Problem
+from ..models.gridless import GridlessProblem
 from ..plots.curves import spline_curve
+from ..plots.labels import relabel
 from ..plots.style import GREEN
-from ._controls import Slider, log_slider, rounded
+from ._controls import log_slider, rounded
 from ._engine import Lab
-from ._gtv import SplinePanel
 from ._own_data import own_data
+from ._samples import Samples
 from ._screen import Screen
+from ._spline_panel import HEIGHT, CertificatePanel, SplinePanel
 from ._status import describe
 
+P = TypeVar("P")
+ForLimit = Callable[[float], TV2Problem]
 
-def _lab(
-    name: str,
-    first: BrokenLineFit,
-    controls: dict[str, Slider],
-    steps: Callable[..., Iterator[BrokenLineFit]],
-    labels: tuple[str | None, str | None],
-    blocking: bool,
-) -> Lab[BrokenLineFit]:
-    screen = Screen(1)
-    joined = screen.line(screen.axes[0], "--", color=GREEN, linewidth=1.5, label="fitted values, joined")
-    panel = SplinePanel(screen, screen.axes[0], first, *labels)
+
+def samples_of(screen: Screen, problem: GridlessProblem, first: P, pose: Callable[[Array, Array], P]) -> Samples[P]:
+    return Samples(
+        screen,
+        screen.axes[0],
+        first=first,
+        pose=lambda x, y, weights: pose(x, y),
+        axis=problem.axis,
+        offsets=problem.x,
+        y=problem.y,
+        names=problem.names,
+    )
+
+
+def _drawer(screen: Screen, samples: Samples[P]) -> Callable[[BrokenLineFit], str]:
+    (ax,) = screen.axes
+    joined = screen.line(ax, "--", color=GREEN, linewidth=1.5, label="joined up")
+    panel = SplinePanel(screen, ax, samples.axis)
 
     def draw(fit: BrokenLineFit) -> str:
         panel.draw(fit)
-        joined.set_data(*spline_curve(fit.joined))
+        joined.set_data(*spline_curve(fit.joined, samples.axis))
         return f"{describe(fit)} ({len(fit.joined.jumps):,} if joined) · steepest slope {fit.lipschitz:.3g}"
 
-    return Lab(name, controls, steps, screen, draw, blocking=blocking)
+    return draw
+
+
+def _start_for(problem: GridlessProblem, previous: BrokenLineFit | None) -> BrokenLineFit | None:
+    """The fit on screen, unless the samples have moved since."""
+    return previous if previous and np.array_equal(previous.at_samples.x, problem.space.nodes) else None
 
 
 def tv2(
@@ -57,12 +76,26 @@ def tv2(
         "lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam),
         "max_slope": log_slider("slope limit", gentle, steepest, rounded(steepest)),
     }
-    limited = lru_cache(maxsize=1)(problem.limited)  # moving λ then costs no set-up
+
+    def pose(x: Array, y: Array) -> ForLimit:
+        return lru_cache(maxsize=1)(lambda limit: TV2Problem(x, y, max_slope=limit))  # moving λ then costs no set-up
+
+    screen = Screen(1, height=HEIGHT)
+    first: ForLimit = lru_cache(maxsize=1)(problem.limited)
+    samples = samples_of(screen, problem, first, pose)
+    relabel(screen.axes[0], xlabel, ylabel)
+    draw_line = _drawer(screen, samples)
+    certificate = CertificatePanel(screen, screen.axes[0], samples.axis)
 
     def steps(previous: BrokenLineFit | None, lam: float, max_slope: float) -> Iterator[BrokenLineFit]:
-        return limited(max_slope).steps(lam, previous)
+        limited = samples.problem(max_slope)
+        return limited.steps(lam, _start_for(limited, previous))
 
-    return _lab("tv2", loosest, controls, steps, (xlabel, ylabel), blocking)
+    def draw(fit: BrokenLineFit) -> str:
+        certificate.draw(fit, fit.at_samples.x)
+        return draw_line(fit)
+
+    return Lab("tv2", controls, steps, screen, draw, touches=samples.touches, reset=samples.reset, blocking=blocking)
 
 
 def lipschitz(
@@ -77,8 +110,13 @@ def lipschitz(
     """fit_lipschitz under one slider."""
     problem = LipschitzProblem(*(own_data(x, y) or datasets.bent_line(outliers=2)[:2]))
     controls = {"lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam, width=600)}
+    screen = Screen(1)
+    samples = samples_of(screen, problem, problem, LipschitzProblem)
+    relabel(screen.axes[0], xlabel, ylabel)
+    draw = _drawer(screen, samples)
 
     def steps(previous: BrokenLineFit | None, lam: float) -> Iterator[BrokenLineFit]:
-        return problem.steps(lam, previous)
+        return samples.problem.steps(lam, _start_for(samples.problem, previous))
 
-    return _lab("lipschitz", problem.solve(0), controls, steps, (xlabel, ylabel), blocking)
+    touches = samples.touches
+    return Lab("lipschitz", controls, steps, screen, draw, touches=touches, reset=samples.reset, blocking=blocking)

@@ -17,6 +17,7 @@ from ._elastic import Elastic
 from ._layout import DPI, HEIGHT, WIDTH, Size, arrange
 from ._picture import Picture
 from ._png import as_png
+from ._sketch import Sketch
 
 A = TypeVar("A", bound=Artist)
 CAPTION_POINTS = 10  # or less, if a caption would not fit
@@ -40,7 +41,7 @@ class Screen:
         self._themed: list[Axes] = []
         self._elastics: list[Elastic] = []
         self._moving: list[Artist] = []
-        self._sketched: list[Artist] = []  # what the last `draw` added to the panels
+        self._sketch = Sketch()
         self._backgrounds: dict[float, object] = {}  # for each dpi
         self._placed = False  # whether the panels have their places
         self._labels_changed = False  # since they got them
@@ -107,20 +108,19 @@ class Screen:
     @contextmanager
     def sketching(self) -> Iterator[None]:
         """What is plotted in here lasts for one frame, so that a lab's `draw` may simply plot."""
-        for artist in self._sketched:
-            _erase(artist)
-        before = set(self._plotted())
+        panels = [*self.axes, *self._strips.values()]
+        was_current = self.is_current
+        self._sketch.begin(panels)
         try:
             yield
         finally:
             self._moving = [artist for artist in self._moving if artist.figure is not None]  # ax.clear() drops them
-            self._sketched = [each for each in self._plotted() if each not in before and each not in self._moving]
-            if any(getattr(artist, "colorbar", None) for artist in self._sketched):
-                self._placed = False
-
-    def _plotted(self) -> Iterator[Artist]:
-        for ax in *self.axes, *self._strips.values():
-            yield from (*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts, *ax.artists)
+            has_same_limits = self._sketch.end(panels)
+        if self._sketch.has_colorbar:
+            self._placed = False
+        elif self._sketch.artists and was_current and has_same_limits:
+            self.figure.stale = False  # plotting has most likely set the same labels again. At rest we make sure
+            self._labels_changed = True
 
     def come_to_rest(self) -> None:
         """Do what would disturb a drag: stretch the limits, and make room for labels that have changed."""
@@ -145,10 +145,14 @@ class Screen:
         self.figure.set_dpi(dpi or (self.size.sharp_dpi if sharp else self.size.coarse_dpi))
         self._draw_background()
         self._set_caption(caption)
-        for artist in *self._moving, self._caption:
+        for artist in *self._foreground, self._caption:
             self.figure.draw_artist(artist)
         self.figure.stale = False
-        return as_png(np.asarray(self.canvas.buffer_rgba()), self._mode)
+        return as_png(np.asarray(self.canvas.buffer_rgba()), "RGB" if self._sketch.has_image else self._mode)
+
+    @property
+    def _foreground(self) -> list[Artist]:
+        return [*self._moving, *self._sketch.artists, *self._sketch.titles]
 
     def _place_panels(self) -> None:
         self.figure.set_dpi(DPI)
@@ -166,7 +170,7 @@ class Screen:
         if dpi in self._backgrounds:
             self.canvas.restore_region(self._backgrounds[dpi])
             return
-        with _hidden(self._moving):  # matplotlib draws animated images even so
+        with _hidden(self._foreground):  # matplotlib draws animated images even so
             self.canvas.draw()
         in_use = self.size.coarse_dpi, self.size.sharp_dpi
         self._backgrounds = {each: kept for each, kept in self._backgrounds.items() if each in in_use}
@@ -178,15 +182,6 @@ class Screen:
             self._caption.set_fontsize(CAPTION_POINTS)
             overflow = self._caption.get_window_extent().width / (0.96 * self.figure.bbox.width)
             self._caption.set_fontsize(CAPTION_POINTS / max(overflow, 1))
-
-
-def _erase(artist: Artist) -> None:
-    ax = artist.axes
-    if isinstance(ax, Axes):
-        ax.set_prop_cycle(None)  # or each frame would take the next colour
-        if colorbar := getattr(artist, "colorbar", None):
-            colorbar.remove()
-        artist.remove()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The labs of chapter 11: two components, with a λ each."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,14 @@ from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..models import HybridProblem, SparseSmoothProblem, SumFit
-from ..plots.curves import component_curves, frame_samples
+from ..plots.curves import component_curves
 from ..plots.labels import label_graph, relabel
 from ..plots.style import BLUE, GREEN, ORANGE, padded
 from ..spaces.sampling import Where
 from ._controls import lam_pair
 from ._engine import Lab
 from ._own_data import own_data
+from ._samples import Samples
 from ._screen import Screen
 from ._status import describe
 
@@ -29,29 +31,44 @@ def _lab(
     options: dict[str, Any],
 ) -> Lab[SumFit]:
     problem = kind(*(own_data(x, y) or datasets.steps_on_a_wave()[:2]), **options)
-    controls, screen = lam_pair(problem.lam_ranges, lam), Screen(1.3, 1, 1)
-    first = problem.solve(tuple(control.value for control in controls.values()))
-    grid, one, two = component_curves(first)
-    drawn = problem.sampling.drawn
-    values = one + two if drawn is None else drawn[1]
-    for ax, title, shown in zip(screen.axes, ("s₁ + s₂", "s₁", "s₂"), (values, values - values.mean(), values)):
-        frame_samples(ax, grid[[0, -1]], shown, dots=False).set(title=title, ylim=padded(shown, 0.4))
-        label_graph(ax, problem.sampling.axis, problem.names)
+    sampling = problem.sampling
+    controls = lam_pair(problem.lam_ranges, lam)
+    screen = Screen(1.5, 1, 1)
+    _, one, two = component_curves(problem.solve(tuple(control.value for control in controls.values())))
+    values = one + two if sampling.points is None else problem.y
+    total, sparse, smooth = screen.axes
+    samples = Samples(
+        screen,
+        total,
+        first=problem,
+        pose=lambda x, y, weights: kind(x, y, **{**options, "weights": weights}),
+        axis=sampling.axis,
+        offsets=sampling.points,
+        y=values,
+        weights=problem.weights,
+        names=problem.names,
+        domain=sampling.domain,
+    )
+    for ax, shown in (sparse, values - values.mean()), (smooth, values):
+        ax.set(xlim=total.get_xlim(), ylim=padded(shown, 0.4))
+        label_graph(ax, sampling.axis, problem.names)
+        screen.elastic(ax)
+    for ax, title in zip(screen.axes, ("s₁ + s₂", "s₁", "s₂")):
+        ax.set_title(title)
         relabel(ax, *labels)
         ax.locator_params(axis="y", nbins=5)
-    if drawn is not None:
-        screen.axes[0].plot(problem.sampling.axis.drawn(drawn[0]), values, ".", color="black", markersize=3)
     lines = [screen.line(ax, color=colour, linewidth=1.8) for ax, colour in zip(screen.axes, (BLUE, ORANGE, GREEN))]
 
+    def steps(previous: SumFit | None, lam1: float, lam2: float) -> Iterator[SumFit]:
+        return samples.problem.steps((lam1, lam2))
+
     def draw(fit: SumFit) -> str:
-        grid, one, two = component_curves(fit)
+        grid, one, two = component_curves(fit, samples.axis)
         for line, part in zip(lines, np.array([one + two, one, two])):
             line.set_data(grid, part)
         return describe(fit)
 
-    return Lab(
-        name, controls, lambda previous, lam1, lam2: problem.steps((lam1, lam2)), screen, draw, blocking=blocking
-    )
+    return Lab(name, controls, steps, screen, draw, touches=samples.touches, reset=samples.reset, blocking=blocking)
 
 
 def hybrid(

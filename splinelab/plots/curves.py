@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from ..inputs import Array, Names
 from ..inputs.positions import Axis
@@ -53,17 +54,19 @@ def _drawing_offsets(spline: SplineGraph) -> Array:
     return np.sort(np.concatenate([np.linspace(start, end, 400), knots - 1e-7 * (end - start), knots]))
 
 
-def spline_curve(spline: SplineGraph) -> tuple[Array, Array]:
+def spline_curve(spline: SplineGraph, axis: Axis | None = None) -> tuple[Array, Array]:
+    """`axis` is that of the plot, if it is not the spline's own."""
     offsets = _drawing_offsets(spline)
-    return spline.axis.drawn(offsets), spline.at_offsets(offsets)
+    return (axis or spline.axis).drawn_for(spline.axis, offsets), spline.at_offsets(offsets)
 
 
-def spline_knots(spline: SplineGraph) -> tuple[Array, Array]:
-    return spline.axis.drawn(spline.knot_offsets), spline.at_offsets(spline.knot_offsets)
+def spline_knots(spline: SplineGraph, axis: Axis | None = None) -> tuple[Array, Array]:
+    return (axis or spline.axis).drawn_for(spline.axis, spline.knot_offsets), spline.at_offsets(spline.knot_offsets)
 
 
-def plot_samples(ax: Axes, x: Array, y: Array) -> None:
-    ax.plot(x, y, "o", color="black", markersize=float(np.clip(30 / np.sqrt(len(y)), 1, 4)), label="samples")
+def plot_samples(ax: Axes, x: Array, y: Array) -> Line2D:
+    size = float(np.clip(30 / np.sqrt(len(y)), 1, 4))
+    return ax.plot(x, y, "o", color="black", markersize=size, label="samples")[0]
 
 
 def frame_samples(ax: Axes, x: Array, y: Array, dots: bool = True) -> Axes:
@@ -108,11 +111,11 @@ def _frame(ax: Axes | None, graph: Graph, title: str, names: Names) -> Axes:
     return ax
 
 
-def component_curves(fit: SplineSum) -> tuple[Array, Array, Array]:
+def component_curves(fit: SplineSum, axis: Axis | None = None) -> tuple[Array, Array, Array]:
     """Points x that include both components' knots, and the two components there."""
     first, second = fit.components
     offsets = np.union1d(_drawing_offsets(first), _drawing_offsets(second))
-    return first.axis.drawn(offsets), first.at_offsets(offsets), second.at_offsets(offsets)
+    return (axis or first.axis).drawn_for(first.axis, offsets), first.at_offsets(offsets), second.at_offsets(offsets)
 
 
 def plot_components(fit: SplineSum, ax: Axes | None = None) -> Axes:
