@@ -26,7 +26,7 @@ class ADMMRun(Generic[F]):
         self.iterations = iterations
         self._rho: float | None = None
         self.residuals: list[tuple[float, float]] = []
-        ax.set(xlim=(0, iterations), ylim=(1e-6, 3), yscale="log", xlabel="iteration", ylabel="ADMM residuals")
+        ax.set(xlim=(0, iterations), ylim=(1e-6, 100), yscale="log", xlabel="iteration", ylabel="ADMM residuals")
         ax.minorticks_off()
         self._lines = (
             screen.line(ax, color=BLUE, label="primal"),

@@ -77,3 +77,17 @@ def arrange(
         top = bottom
     figure.set_size_inches(width / DPI, total / DPI)
     figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - CAPTION / total))
+
+
+def room_for_labels(figure: Figure) -> list[tuple[int, ...]]:
+    """In characters and lines. While this stays the same the panels can stay put, which saves a tenth of a second."""
+
+    def room(ax: Axes) -> tuple[int, ...]:
+        numbers = [
+            ruler.get_major_formatter().format_ticks(list(ruler.get_majorticklocs())) for ruler in (ax.xaxis, ax.yaxis)
+        ]
+        ticks = [max(map(len, each), default=0) for each in numbers]
+        lines = [len(text.splitlines()) for text in (ax.get_title(), ax.get_xlabel(), ax.get_ylabel())]
+        return *ticks, *lines
+
+    return [room(ax) for ax in figure.axes]

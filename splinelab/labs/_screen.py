@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -13,8 +12,9 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from ..inputs import as_number, check_choice
+from ._backgrounds import Backgrounds, hidden
 from ._elastic import Elastic
-from ._layout import DPI, HEIGHT, WIDTH, Size, arrange
+from ._layout import DPI, HEIGHT, WIDTH, Size, arrange, room_for_labels
 from ._picture import Picture
 from ._png import as_png
 from ._sketch import Sketch
@@ -42,9 +42,11 @@ class Screen:
         self._elastics: list[Elastic] = []
         self._moving: list[Artist] = []
         self._sketch = Sketch()
-        self._backgrounds: dict[float, object] = {}  # for each dpi
+        self._backgrounds = Backgrounds(self.canvas)
         self._placed = False  # whether the panels have their places
-        self._labels_changed = False  # since they got them
+        self._room: list[tuple[int, ...]] = []  # what their labels needed then
+        self._may_need_room = False  # whether a background has been drawn since that was checked
+        self._background_in_doubt = False  # whether one has been kept though a sketch may have changed it
         self._caption = self.figure.text(0.5, 0.99, "", ha="center", va="top", parse_math=False, animated=True)
 
     # What a lab puts on it
@@ -120,14 +122,18 @@ class Screen:
             self._placed = False
         elif self._sketch.artists and was_current and has_same_limits:
             self.figure.stale = False  # plotting has most likely set the same labels again. At rest we make sure
-            self._labels_changed = True
+            self._background_in_doubt = True
 
     def come_to_rest(self) -> None:
         """Do what would disturb a drag: stretch the limits, and make room for labels that have changed."""
         for elastic in self._elastics:
             elastic.stretch()
-        if self._labels_changed or self.figure.stale:
-            self._placed = False
+        if self._background_in_doubt:
+            self._background_in_doubt = False
+            self.invalidate()
+        if self._may_need_room or self.figure.stale:
+            self._may_need_room = False
+            self._placed &= self._room == room_for_labels(self.figure)
 
     @property
     def is_current(self) -> bool:
@@ -138,17 +144,18 @@ class Screen:
         """A PNG: coarse and quick, or sharp. `dpi` overrides the size that goes with that."""
         if not self.is_current:
             self._backgrounds.clear()
-            self._labels_changed = True
+            self._may_need_room = not sharp
         if not self._placed:
             self._place_panels()
         self.sharp = sharp
         self.figure.set_dpi(dpi or (self.size.sharp_dpi if sharp else self.size.coarse_dpi))
-        self._draw_background()
+        pixels = self._backgrounds.paint(self._foreground, sharp=sharp)
+        self._backgrounds.keep_only([self.size.coarse_dpi, self.size.sharp_dpi])
         self._set_caption(caption)
         for artist in *self._foreground, self._caption:
             self.figure.draw_artist(artist)
         self.figure.stale = False
-        return as_png(np.asarray(self.canvas.buffer_rgba()), "RGB" if self._sketch.has_image else self._mode)
+        return as_png(pixels, "RGB" if self._sketch.has_image else self._mode)
 
     @property
     def _foreground(self) -> list[Artist]:
@@ -159,22 +166,11 @@ class Screen:
         arrange(self.figure, self.axes, self._strips, self._widths, self.size.width, self._height)
         engine = self.figure.get_layout_engine()
         assert engine is not None
-        with _hidden(self._moving):
+        with hidden(self._moving):
             engine.execute(self.figure)
         self.figure.set_layout_engine("none")  # from now on the panels stay put
         self._placed = True
-        self._labels_changed = False
-
-    def _draw_background(self) -> None:
-        dpi = self.figure.dpi
-        if dpi in self._backgrounds:
-            self.canvas.restore_region(self._backgrounds[dpi])
-            return
-        with _hidden(self._foreground):  # matplotlib draws animated images even so
-            self.canvas.draw()
-        in_use = self.size.coarse_dpi, self.size.sharp_dpi
-        self._backgrounds = {each: kept for each, kept in self._backgrounds.items() if each in in_use}
-        self._backgrounds[dpi] = self.canvas.copy_from_bbox(self.figure.bbox)
+        self._room = room_for_labels(self.figure)
 
     def _set_caption(self, caption: str) -> None:
         self._caption.set_text(caption)
@@ -182,15 +178,3 @@ class Screen:
             self._caption.set_fontsize(CAPTION_POINTS)
             overflow = self._caption.get_window_extent().width / (0.96 * self.figure.bbox.width)
             self._caption.set_fontsize(CAPTION_POINTS / max(overflow, 1))
-
-
-@contextmanager
-def _hidden(artists: Sequence[Artist]) -> Iterator[None]:
-    shown = [artist for artist in artists if artist.get_visible()]
-    for artist in shown:
-        artist.set_visible(False)
-    try:
-        yield
-    finally:
-        for artist in shown:
-            artist.set_visible(True)
