@@ -6,6 +6,7 @@ from functools import partial
 import ipywidgets
 import numpy as np
 import pytest
+from lab_checks import ends, faults
 from PIL import Image
 
 import splinelab as sl
@@ -14,11 +15,6 @@ from splinelab.labs import _engine, _notebook
 
 X, Y, _ = datasets.bent_line(25, seed=3)
 POINTS, VALUES, _ = datasets.planes(60, seed=3)
-
-
-def ends(control):
-    values = getattr(control, "notches", None) or control.options
-    return values[0], values[-1]
 
 
 @pytest.mark.parametrize("name", labs.ALL)
@@ -31,9 +27,15 @@ def test_both_ends_of_every_control(name):
             pictures.add(lab.set(**{control_name: end}).wait().png)
             assert lab.state == "settled" or name == "gradient_descent"
             assert not re.search(r"\bnan\b|(?<![\d.,-])1 (ADMM |support )?[a-z]+s\b|→", lab.status), lab.status
+            assert faults(lab) == [], f"{control_name} = {end}"
         assert len(pictures) == (1 if control_name == "tool" else 2), control_name  # a tool waits for the pointer
         lab.controls[control_name].value = default
     assert Image.open(io.BytesIO(lab.png)).width == 900
+    lab.wait()
+    for width in 330, 560, 760, 1600:
+        lab.screen.resize(width)
+        assert faults(lab) == [], f"{width} pixels wide"
+        assert Image.open(io.BytesIO(lab.png)).width == pytest.approx(width, abs=2)
     lab.close()
 
 
