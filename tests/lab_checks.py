@@ -56,7 +56,7 @@ def faults(lab):
         if overlap and min(overlap.size) > 2 * SLACK:
             found.append(f"{one!r} is printed over {other!r}")
     for index, ax in enumerate(figure.axes):
-        if min(ax.bbox.size) < 0.4 * figure.dpi:
+        if min(ax.bbox.size) < 0.4 * figure.dpi and ax.get_label() != "<colorbar>":
             found.append(f"panel {index} is a sliver")
         for artist, points in _marks(ax):
             within = _inside(ax.bbox.padded(SLACK), points)

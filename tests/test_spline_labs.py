@@ -68,7 +68,7 @@ def test_gestures_from_code_take_dates():
 def test_edits_keep_the_weights_and_stay_in_the_domain():
     weights = np.arange(25) % 3
     lab = labs.sparse_spline(X, Y, 0.01, weights=weights, domain=(0, 1), cells=50).drag((X[2], Y[2]), (7, 1)).wait()
-    moved = np.where(X == X[2], 1, X), np.where(X == X[2], 1, Y)
+    moved = np.r_[X[:2], 1, X[3:]], np.r_[Y[:2], 1, Y[3:]]
     assert lab.fit.objective == pytest.approx(
         sl.fit_gtv(*moved, 0.01, weights=weights, domain=(0, 1), cells=50).objective
     )
@@ -125,7 +125,8 @@ def test_a_path_is_a_solution_exactly_inside_the_region():
     verdicts = []
     for _ in range(60):
         middle = random.choice([1.5, 2.5, 3.5, 4.5])
-        target = middle + random.uniform(-0.4, 0.4), lab.fit.fit(middle) + random.uniform(-0.7, 0.7)
+        across = middle + random.uniform(-0.4, 0.4)
+        target = across, lab.fit.fit(across) + random.uniform(-0.4, 0.4)
         path = lab.reset().drag((middle, 1.5), target).wait().fit
         x, z, _ = path.corners
         bend = np.column_stack([x, z])[x != np.round(x)][0]

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PIL import Image
 
 from ..inputs import Array
@@ -37,19 +38,21 @@ class Backgrounds:
             opaque = Image.frombuffer("RGBX", self._kept[finest].shape[1::-1], self._kept[finest])
             pixels[:] = self._kept[dpi] = np.asarray(opaque.resize((width, height), Image.Resampling.BOX))
         else:
-            with hidden(foreground):  # matplotlib draws animated images even so
+            with hidden(self._canvas.figure, foreground):  # matplotlib draws animated images even so
                 self._canvas.draw()
             self._kept[dpi] = pixels.copy()
         return pixels
 
 
 @contextmanager
-def hidden(artists: Sequence[Artist]) -> Iterator[None]:
-    shown = [artist for artist in artists if artist.get_visible()]
-    for artist in shown:
+def hidden(figure: Figure, artists: Sequence[Artist]) -> Iterator[None]:
+    """All but titles, which matplotlib would then move off the figure. It leaves them out because they are animated."""
+    titles = [ax.title for ax in figure.axes]
+    others = [each for each in artists if each.get_visible() and each not in titles]
+    for artist in others:
         artist.set_visible(False)
     try:
         yield
     finally:
-        for artist in shown:
+        for artist in others:
             artist.set_visible(True)

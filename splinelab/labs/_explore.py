@@ -39,6 +39,8 @@ def explore(
     def draw(fit: F) -> str:
         fit.plot(ax).set_title("")
         relabel(ax, xlabel, ylabel)
+        if legend := ax.get_legend():
+            screen.legend(ax, handles=legend.legend_handles, labels=[text.get_text() for text in legend.get_texts()])
         return describe(fit)
 
     # The least regularised fit reaches furthest, so axes that hold it can stay put.

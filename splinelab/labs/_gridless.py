@@ -57,6 +57,11 @@ def _start_for(problem: GridlessProblem, previous: BrokenLineFit | None) -> Brok
     return previous if previous and np.array_equal(previous.at_samples.x, problem.space.nodes) else None
 
 
+def _no_limit(problem: TV2Problem) -> float:
+    """A slope that no fit of these samples reaches."""
+    return rounded(1.1 * problem.solve(0).lipschitz or 1.0)
+
+
 def tv2(
     x: ArrayLike | None = None,
     y: ArrayLike | None = None,
@@ -69,15 +74,17 @@ def tv2(
     """fit_tv2, with a limit on the slope that starts too high to matter."""
     x, y = own_data(x, y) or datasets.bent_line(outliers=2)[:2]
     problem = TV2Problem(x, y)
-    loosest = problem.solve(problem.lam_range[0])
-    steepest = 1.1 * loosest.lipschitz or 1.0
+    out_of_the_way = _no_limit(problem)
     gentle = 0.1 * (np.ptp(problem.y) or 1.0) / problem.space.span
     controls = {
         "lam": log_slider("λ", *problem.lam_range, problem.typical_lam if lam is None else lam),
-        "max_slope": log_slider("slope limit", gentle, steepest, rounded(steepest)),
+        "max_slope": log_slider("slope limit", gentle, out_of_the_way, out_of_the_way),
     }
 
     def pose(x: Array, y: Array) -> ForLimit:
+        limit = controls["max_slope"]
+        if limit.value >= out_of_the_way:  # then it stays so, however steep the samples become
+            limit.value = max(limit.value, _no_limit(TV2Problem(x, y)))
         return lru_cache(maxsize=1)(lambda limit: TV2Problem(x, y, max_slope=limit))  # moving λ then costs no set-up
 
     screen = Screen(1, height=HEIGHT)

@@ -12,15 +12,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
+from matplotlib.ticker import AutoLocator
 
 DPI = 90
 WIDTH, HEIGHT = 900, 340  # with its controls, a lab fits JupyterLab on a 1280×720 projector
 LEAST_ZOOM = 0.9  # smaller text could not be read, so narrower windows get a narrower figure
 LEAST_PANEL = 250  # in a narrower figure, panels that would get less than this go on to another row
-SHORT_ROW = 0.8  # of the height, for each row of such a figure
-STRIP = 75  # the height that a strip adds to its row
+SHORT_ROW = 0.85  # of the height, for each row of such a figure
+STRIP = 85  # the height that a strip adds to its row
 STRIP_SHARE = 0.42  # of the height of the panel above it
 CAPTION = 20  # room at the top, for the saved picture's status line
+DIGIT = 8  # the width of a tick label's character
 MOST_PIXELS = 3200  # across the sharp frame: a projector's width on a dense screen
 
 
@@ -75,8 +77,30 @@ def arrange(
             else:
                 panel.set_subplotspec(grid[top:bottom, across])
         top = bottom
+    for panel in panels:
+        if type(panel.xaxis.get_major_locator()) is AutoLocator:
+            panel.xaxis.set_major_locator(RoomyTicks(panel))
     figure.set_size_inches(width / DPI, total / DPI)
     figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - CAPTION / total))
+
+
+class RoomyTicks(AutoLocator):
+    """For an x axis. matplotlib's own ticks allow for three digits, and for only one of the panels that share them."""
+
+    def __init__(self, ax: Axes) -> None:
+        super().__init__()
+        self._ax = ax
+
+    def __call__(self) -> Sequence[float]:
+        ax = self._ax
+        width = min(each.bbox.width for each in ax.get_shared_x_axes().get_siblings(ax)) * DPI / ax.figure.dpi
+        for bins in "auto", 6, 4, 3, 2, 1:
+            self.set_params(nbins=bins)
+            ticks = super().__call__()
+            digits = max(map(len, ax.xaxis.get_major_formatter().format_ticks(list(ticks))))
+            if width * (ticks[1] - ticks[0]) / np.ptp(ax.get_xlim()) >= DIGIT * (digits + 1):
+                break
+        return ticks
 
 
 def room_for_labels(figure: Figure) -> list[tuple[int, ...]]:

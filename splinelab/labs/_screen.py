@@ -166,7 +166,7 @@ class Screen:
         arrange(self.figure, self.axes, self._strips, self._widths, self.size.width, self._height)
         engine = self.figure.get_layout_engine()
         assert engine is not None
-        with hidden(self._moving):
+        with hidden(self.figure, self._moving):
             engine.execute(self.figure)
         self.figure.set_layout_engine("none")  # from now on the panels stay put
         self._placed = True

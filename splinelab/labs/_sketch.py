@@ -20,6 +20,7 @@ class Sketch:
     def __init__(self) -> None:
         self.artists: list[Artist] = []
         self.titles: list[Artist] = []  # of their panels, which mostly change along with them
+        self._sketched_on: set[Axes] = set()
 
     def begin(self, panels: Sequence[Axes]) -> None:
         self._limits = _limits(panels)
@@ -37,7 +38,10 @@ class Sketch:
             ax: [each for each in _plotted(ax) if not (each in self._before or each.get_animated())] for ax in panels
         }
         self.artists = sorted((artist for each in added.values() for artist in each), key=Artist.get_zorder)
-        self.titles = [ax.title for ax in panels if added[ax]]
+        self._sketched_on |= {ax for ax in panels if added[ax]}
+        self.titles = [ax.title for ax in self._sketched_on]
+        for title in self.titles:
+            title.set_animated(True)
         return _limits(panels) == self._limits
 
     @property
