@@ -173,6 +173,19 @@ def roof_and_hill(samples: int = 1000, noise: float = 0.01, seed: int = 0) -> Da
     return _noisy(rng.uniform(-0.3, 0.3, (samples, 2)), truth, noise, rng)
 
 
+def ridge(samples: int = 300, noise: float = 0.01, seed: int = 0) -> Dataset:
+    """Two planes that meet in a straight ridge, at 20° to the first axis. The samples fill the unit disc evenly."""
+    turns = np.arange(samples) * (3 - np.sqrt(5)) / 2  # by the golden angle each time, like a sunflower's seeds
+    sites = np.sqrt((np.arange(samples) + 0.5) / samples) * np.exp(2j * np.pi * turns)
+    points = np.column_stack([sites.real, sites.imag])
+    points -= (points.min(axis=0) + points.max(axis=0)) / 2
+
+    def truth(points: Array) -> Array:
+        return 1 - np.abs(points @ [-np.sin(np.radians(20)), np.cos(np.radians(20))])
+
+    return _noisy(points, truth, noise, np.random.default_rng(seed))
+
+
 def pyramid(radius: int = 6) -> Dataset:
     """Twelve exact samples of a hexagonal pyramid of height 1: the corners of its base and of its half-way ring."""
     corners = np.exp(1j * np.pi / 3 * np.arange(6))

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ._activation import activation
+from ._adaptive import adaptive
 from ._balls import balls
-from ._beyond import adaptive, box_spline, image_network, sparsify
+from ._box_spline import box_spline
 from ._classifier import classifier
 from ._complexity import complexity
 from ._controls import choice, log_slider, slider
@@ -20,12 +21,16 @@ from ._gridless import lipschitz, tv2
 from ._gtv import gtv, sparse_spline
 from ._htv import htv
 from ._image import image
+from ._image_network import image_network
 from ._inverse import reconstruction
 from ._kernels import kernel_ridge
+from ._lattice import lattice
+from ._lift import lift
 from ._linear import ridge_lasso
 from ._multikernel import multikernel
 from ._screen import Screen
 from ._solution_set import solution_set
+from ._sparsify import sparsify
 from ._touch import Pointer, Touch
 from ._two_components import hybrid, sparse_smooth
 
@@ -41,7 +46,9 @@ _IN_ORDER: list[Callable[..., Lab[Any]]] = [
     activation,
     deep_spline,
     fold,
+    lift,
     htv,
+    lattice,
     image,
     solution_set,
     tv2,
@@ -86,6 +93,8 @@ __all__ = [
     "image",
     "image_network",
     "kernel_ridge",
+    "lattice",
+    "lift",
     "lipschitz",
     "log_slider",
     "multikernel",

@@ -1,4 +1,4 @@
-"""The lab of chapter 05: bend a sheet, and watch its Hessian."""
+"""A lab of chapter 05: bend a sheet, and watch its Hessian."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..inputs import Array
-from ..plots.raster import facet_colours
+from ..plots.facets import Facets
+from ..plots.plan import Plan
 from ..plots.style import BLUE, GREY, ORANGE
 from ..spaces import HexLattice, schatten_norm
 from ._controls import log_slider, slider
 from ._engine import Lab
-from ._relief import ReliefPanel
+from ._relief import ReliefPanel, for_new_fits
 from ._screen import Screen
 from ._status import exactly
 
@@ -35,16 +36,18 @@ def fold(*, blocking: bool = False) -> Lab[Fold]:
     }
     mesh = HexLattice(96, 0.025)
     rim = np.linspace(0, 2 * np.pi, 100)
-    screen = Screen(1.2, 1.3, 0.9)
-    relief = ReliefPanel(screen, screen.axes[0], mesh, np.column_stack([np.cos(rim), np.sin(rim)]), (-1.05, 1.2))
+    plan = Plan(np.column_stack([np.cos(rim), np.sin(rim)]), convex=True)
+    surface = Facets(plan, mesh, slope=0.7)
+    screen = Screen(1.6, 1.1, 0.75)
+    relief = ReliefPanel(screen, screen.axes[0], plan, (-1.05, 1.05), "f")
     profile, bars = screen.axes[1:]
     profile.set_yscale("asinh")
     profile.minorticks_off()
     profile.set_xticks([-1, -0.5, 0, 0.5, 1])
-    profile.set(xlim=(-1, 1), ylim=(-70, 70), xlabel="distance d from the fold", title="eigenvalues of the Hessian")
+    profile.set(xlim=(-1, 1), ylim=(-70, 70), xlabel="distance d from the fold", ylabel="the Hessian's eigenvalues")
     profile.set_yticks([-50, -10, -1, 0, 1, 10, 50], ["−50", "−10", "−1", "0", "1", "10", "50"])
     lines = screen.line(profile, color=BLUE, label="across"), screen.line(profile, "--", color=ORANGE, label="along")
-    profile.legend(loc="lower left", frameon=False)
+    screen.legend(profile)
     bars.set(xlim=(-0.6, 2.6), ylim=(0, 7.5), title="HTV on the disc")
     columns = [screen.moving(bar) for bar in bars.bar(["p = 1", "p = 2", "p = ∞"], 0, color=GREY)]
 
@@ -61,8 +64,10 @@ def fold(*, blocking: bool = False) -> Lab[Fold]:
             values, eigenvalues, {p: float(np.trapezoid(schatten_norm(hessians, p) * chords, ACROSS)) for p in NORMS}
         )
 
+    @for_new_fits
     def draw(sheet: Fold) -> str:
-        relief.draw(sheet.values, facet_colours(mesh.gradients(sheet.values), 0.7))
+        surface.z = sheet.values
+        relief.show(surface)
         for line, eigenvalue in zip(lines, sheet.eigenvalues.T):
             line.set_data(ACROSS, eigenvalue)
         for column, p in zip(columns, NORMS):
@@ -75,4 +80,6 @@ def fold(*, blocking: bool = False) -> Lab[Fold]:
             return []
         return ["width"] if curve else ["width", "angle"]
 
-    return Lab("fold", controls, steps, screen, draw, idle=idle, blocking=blocking)
+    return Lab(
+        "fold", controls, steps, screen, draw, touches=[relief.touch], reset=relief.reset, idle=idle, blocking=blocking
+    )

@@ -1,24 +1,23 @@
-"""The lab of chapter 06: ADMM reshapes a surface."""
+"""A lab of chapter 06: ADMM reshapes a surface."""
 
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import datasets
 from ..core.options import TO_PREDICT_HEIGHTS
 from ..models import HTVProblem, SurfaceFit
-from ..plots.labels import label_plane, relabel
-from ..plots.raster import TopView, facet_colours, typical_slope
+from ..plots.facets import Facets, typical_slope
+from ..plots.marks import Lines, sample_dots
 from ..plots.style import ORANGE, padded
-from ..plots.surfaces import fold_strokes
-from ..spaces.stretch import aspect_for
+from ..plots.surfaces import plan_of
 from ._admm import ADMMRun, rho_slider
 from ._controls import log_slider
 from ._engine import Lab
+from ._overhead import Overhead
 from ._own_data import own_data
-from ._relief import ReliefPanel
+from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
 from ._screen import Screen
 
 
@@ -38,28 +37,18 @@ def htv(
     mesh = problem.mesh
     lam = problem.typical_lam if lam is None else lam
     controls = {"lam": log_slider("λ", *problem.lam_range, lam, width=500), "rho": rho_slider()}
-    over = problem.points if mesh.boundary == "free" else mesh.vertices
-    sample = problem.solve(controls["lam"].value, **TO_PREDICT_HEIGHTS)
-    slope = typical_slope(mesh, sample.coefficients, problem.points)  # fixed, so that colours keep their meaning
+    plan = plan_of(mesh, problem.points, axis_names(problem.names, xlabel, ylabel))
+    first = problem.solve(controls["lam"].value, **TO_PREDICT_HEIGHTS)
+    slope = typical_slope(plan, mesh, first.coefficients, problem.points)  # fixed, so that colours keep their meaning
+    surface = Facets(plan, mesh, slope)
+    samples = sample_dots(problem.points, problem.y)
 
-    screen = Screen(1.35, 1, 1, 0.7)
-    relief = ReliefPanel(screen, screen.axes[0], mesh.squeezed, mesh.squeeze(over), padded(problem.y))
-    aspect = aspect_for(mesh, over)
-    top = TopView(mesh, over, 190)
-    above, creases = screen.axes[1:3]
-    facets = screen.moving(
-        above.imshow(np.zeros((2, 2, 3)), origin="lower", extent=top.extent, aspect=aspect, interpolation="nearest")
-    )
-    if len(problem.y) <= 500:
-        screen.line(above, ".", color="black", markersize=2).set_data(*problem.points.T)
-    above.set_title("facets from above")
-    label_plane(above, problem.names)
-    relabel(above, xlabel, ylabel)
-    above.locator_params(nbins=3)
-    creases.set(xlim=top.extent[:2], ylim=top.extent[2:], aspect=aspect, xticks=[], yticks=[], title="folds")
-    removed = screen.line(creases, color=ORANGE, linewidth=2, label="removed by sparsifying")
-    folds = screen.line(creases, color="black", linewidth=0.6)
-    creases.legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, handlelength=1)
+    screen = Screen(1.65, 1, 1, 0.6)
+    relief = ReliefPanel(screen, screen.axes[0], plan, padded(problem.y, 0.05), height_name(problem.names))
+    above = Overhead(screen, screen.axes[1], plan, "facets from above")
+    creases = Overhead(screen, screen.axes[2], plan, "folds", ticks=False)
+    screen.axes[2].plot([], [], color=ORANGE, linewidth=2, label="removed by sparsifying")
+    screen.axes[2].legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, handlelength=0.8, borderpad=0)
     admm = ADMMRun[SurfaceFit](screen, screen.axes[3], 100)
     unsparsified: list[SurfaceFit] = []
 
@@ -72,14 +61,25 @@ def htv(
             yield fit if unsparsified else admm.last  # early interior-point iterates would be a step backwards
         yield fit
 
+    @for_new_fits
     def draw(fit: SurfaceFit) -> str:
-        colours = facet_colours(mesh.gradients(fit.coefficients), slope)
-        relief.draw(fit.coefficients, colours)
-        facets.set_data(top(colours))
-        admm.draw()
+        surface.z = fit.coefficients
+        relief.show(surface, [samples])
+        above.show(surface, [samples._replace(size=0.7 * samples.size)])
         before = unsparsified[0] if unsparsified else fit
-        removed.set_data(*fold_strokes(before.folds[fit.edge_jumps[before.edge_jumps != 0] == 0]))
-        folds.set_data(*fold_strokes(fit.folds))
+        removed = mesh.vertices[mesh.edges[(before.edge_jumps != 0) & (fit.edge_jumps == 0)]]
+        creases.show(marks=[Lines(removed, 2, ORANGE), Lines(fit.folds, 0.6)])
+        admm.draw()
         return admm.describe(fit) + ("" if before is fit else f" ({len(before.jumps):,} before sparsifying)")
 
-    return Lab("htv", controls, steps, screen, draw, playback=True, blocking=blocking)
+    return Lab(
+        "htv",
+        controls,
+        steps,
+        screen,
+        draw,
+        touches=[relief.touch],
+        reset=relief.reset,
+        playback=True,
+        blocking=blocking,
+    )

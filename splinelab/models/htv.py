@@ -26,7 +26,6 @@ from ..spaces.cutting import crop_to_hull
 from ..spaces.default_mesh import default_mesh
 from ..spaces.mesh import Mesh, check_spread
 from ..spaces.neighbours import neighbour_error, pooled
-from ..spaces.stretch import aspect_for
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -164,10 +163,7 @@ class SurfaceFit(Fit):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from ..plots import plot_surface
 
-        ax = plot_surface(self, ax)
-        if ax.name != "3d":
-            ax.set_aspect(aspect_for(self.mesh, self.samples[0]))
-        return ax
+        return plot_surface(self, ax)
 
 
 def surface_samples(points: ArrayLike, values: ArrayLike, weights: ArrayLike | None) -> tuple[Array, Array, Array]:

@@ -1,80 +1,96 @@
-"""Pictures of a surface as arrays of pixels. Their cost does not grow with the mesh, so they suit live labs."""
+"""Which facet of a surface each pixel shows, for a viewer who is far away.
+
+A column of pixels is an upright slice through the ground. Places on the ground are given as (column, depth), in pixels.
+The slice crosses each facet over a range of depths, and since the facet is a plane, that covers a range of rows.
+Painting those strokes from the back to the front hides just what should be hidden.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from ..inputs import Array
-from ..spaces import Mesh
 
-WHITE, EARTH = np.array([(255, 255, 255), (232, 228, 220)], np.uint8)
-
-
-def typical_slope(mesh: Mesh, z: Array, points: Array) -> float:
-    triangles, _ = mesh.find(points)
-    return float(np.sqrt(np.mean(mesh.gradients(z)[triangles] ** 2))) or 1.0
+NOTHING = -1  # the facet of a pixel that shows the page
+OVERLAP = 1e-6  # of a pixel, so that rounding opens no crack between two strokes
 
 
-def facet_colours(gradients: Array, slope: float) -> Array:
-    """One colour for each normal: light facing west, dark facing east, orange facing south, blue facing north."""
-    normals = gradients / np.sqrt(np.sum(gradients**2, axis=1, keepdims=True) + (1.5 * slope) ** 2)
-    return np.clip(165 + normals @ [[95, 95, 85], [85, 10, -105]], 0, 255).astype(np.uint8)
+class Slices(NamedTuple):
+    """Each is the part of one facet that lies in one column."""
+
+    facet: Array
+    column: Array
+    near: Array
+    far: Array
 
 
-def _triangles_under(mesh: Mesh, pixels: Array, points: Array) -> tuple[Array, Array]:
-    """Like mesh.find, but −1 beyond the hull of the points, where the data say nothing."""
-    triangles, weights = mesh.find(pixels)
-    centre = points.mean(axis=0)
-    for *normal, offset in ConvexHull(points - centre, qhull_options="QJ").equations:
-        triangles[(pixels - centre) @ normal + offset > 0] = -1
-    return triangles, weights
+def _runs(starts: Array, counts: Array) -> Array:
+    """start, start + 1, … for each start, one run after the other."""
+    ends = np.cumsum(counts)
+    return np.repeat(starts + counts - ends, counts) + np.arange(counts.sum())
 
 
-class TopView:
-    """The facets from above, over the hull of `points`."""
-
-    def __init__(self, mesh: Mesh, points: Array, pixels: int) -> None:
-        low = points.min(axis=0)
-        high = points.max(axis=0)
-        self.extent = low[0], high[0], low[1], high[1]
-        grid = np.stack(np.meshgrid(*np.linspace(low, high, pixels).T), axis=-1)
-        self.triangles = _triangles_under(mesh, grid.reshape(-1, 2), points)[0].reshape(pixels, pixels)
-
-    def __call__(self, colours: Array) -> Array:
-        return np.vstack([colours, WHITE]).take(self.triangles, axis=0)
+def _crossings(left: Array, right: Array, width: int) -> tuple[Array, Array, Array]:
+    """For segments with these ends: how many columns each crosses, and the column and depth of each crossing."""
+    first = np.clip(np.ceil(left[:, 0]), 0, width).astype(int)
+    counts = np.clip(np.ceil(right[:, 0]), 0, width).astype(int) - first
+    columns = _runs(first, counts)
+    slopes = (right[:, 1] - left[:, 1]) / np.maximum(right[:, 0] - left[:, 0], OVERLAP)
+    return counts, columns, np.repeat(left[:, 1] - slopes * left[:, 0], counts) + np.repeat(slopes, counts) * columns
 
 
-class ReliefView:
-    """The facets in 3-D, from the south-west, as a block of ground. Row 0 is the bottom of the picture."""
+def _from_the_left(places: Array, groups: Array) -> Array:
+    """The places of each group of row numbers, in the order of their columns."""
+    order = np.argsort(places[:, 0])
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return places[order].take(np.sort(ranks[groups], axis=1), axis=0)
 
-    def __init__(self, mesh: Mesh, points: Array, limits: tuple[float, float], pixels: int) -> None:
-        self.limits = limits
-        self.pixels = pixels
-        turn = np.array([[np.cos(0.5), np.sin(0.5)], [-np.sin(0.5), np.cos(0.5)]])
-        seen = points @ turn
-        across, away = np.linspace(seen.min(axis=0), seen.max(axis=0), pixels).T
-        grid = np.stack(np.meshgrid(across, away), axis=-1).reshape(-1, 2) @ turn.T
-        triangles, weights = _triangles_under(mesh, grid, points)
-        self.inside = np.flatnonzero(triangles >= 0)
-        self.triangles = triangles[self.inside]
-        self.corners = mesh.triangles[self.triangles]
-        self.weights = weights[self.inside]
-        depth, self.columns = np.divmod(self.inside, pixels)
-        self.ground = 0.5 * depth
-        front = np.full(pixels, np.inf)
-        np.minimum.at(front, self.columns, self.ground)
-        self.front = self.ground == front[self.columns]
-        self.below = np.arange(pixels)[:, None] < front
 
-    def __call__(self, z: Array, colours: Array) -> Array:
-        size = self.pixels
-        low, high = self.limits
-        heights = np.clip((np.einsum("pk,pk->p", z[self.corners], self.weights) - low) / (high - low), 0, None)
-        rows = np.minimum(self.ground + 0.62 * size * heights, size - 1).astype(int)
-        # A pixel shows the nearest ground point that reaches at least that high; points are numbered front first.
-        nearest = np.full(size * size, len(rows))
-        np.minimum.at(nearest, rows * size + self.columns, np.arange(len(rows)))
-        nearest = np.minimum.accumulate(nearest.reshape(size, size)[::-1], axis=0)[::-1]
-        nearest[self.below] = len(rows)
-        palette = np.vstack([colours, EARTH, WHITE])
-        shown = np.append(np.where(self.front, len(colours), self.triangles), len(colours) + 1)
-        return palette.take(shown[nearest], axis=0)
+def _slice(places: Array, triangles: Array, width: int) -> Slices:
+    """A column enters and leaves by a triangle's widest side, and by one of the other two."""
+    corners = _from_the_left(places, triangles)
+    counts, columns, one = _crossings(corners[:, 0], corners[:, 2], width)
+    _, _, other = _crossings(corners[:, :2].reshape(-1, 2), corners[:, 1:].reshape(-1, 2), width)
+    facets = np.repeat(np.arange(len(triangles)), counts)
+    return Slices(facet=facets, column=columns, near=np.minimum(one, other), far=np.maximum(one, other))
+
+
+def _within(slices: Slices, outline: list[Array], width: int) -> Slices:
+    """A column's crossings of the outline lead alternately in and out. Keep what lies between each such pair."""
+    ends = np.vstack([np.stack([loop, np.roll(loop, 1, axis=0)], axis=1) for loop in outline])
+    ends = np.where((ends[:, 0, 0] > ends[:, 1, 0])[:, None, None], ends[:, ::-1], ends)
+    _, columns, depths = _crossings(ends[:, 0], ends[:, 1], width)
+    order = np.lexsort([depths, columns])
+    counts = np.bincount(columns, minlength=width)
+    table = np.full((max(counts.max(), 2), width), np.inf)  # row k holds each column's k-th crossing
+    table[_runs(np.zeros(width, int), counts), columns[order]] = depths[order]
+    parts = []
+    for enters, leaves in zip(table[::2], table[1::2]):
+        near = np.maximum(slices.near, enters[slices.column])
+        far = np.minimum(slices.far, leaves[slices.column])
+        kept = np.flatnonzero(near < far)
+        parts.append((slices.facet[kept], slices.column[kept], near[kept], far[kept]))
+    return Slices(*map(np.concatenate, zip(*parts)))
+
+
+def rasterise(places: Array, triangles: Array, planes: Array, outline: list[Array], size: Array) -> Array:
+    """The facet seen at each [column, row], or NOTHING. Pixels have their centres at whole numbers.
+
+    On facet t, the row is planes[:, t] · (1, column, depth). Only what lies within the loops of `outline` is there.
+    """
+    width, height = size
+    facet, column, near, far = _within(_slice(places, triangles, width), outline, width)
+    level, sideways, away = planes.take(facet, axis=1)
+    level += sideways * column
+    front = level + away * near
+    back = level + away * far
+    first = np.clip(np.ceil(np.minimum(front, back) - OVERLAP), 0, height).astype(int)
+    counts = np.clip(np.ceil(np.maximum(front, back) + OVERLAP), 0, height).astype(int) - first
+    strokes = np.flatnonzero(counts)
+    strokes = strokes[np.argsort(-(near + far)[strokes].astype(np.float32))]
+    counts = counts[strokes]
+    seen = np.full(width * height, NOTHING, np.int32)
+    pixels = _runs((column * height + first)[strokes], counts)
+    seen[pixels] = np.repeat(facet[strokes].astype(np.int32), counts)  # where a pixel recurs, the last one stays
+    return seen.reshape(width, height)

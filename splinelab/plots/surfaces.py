@@ -7,22 +7,32 @@ from mpl_toolkits.mplot3d.axes3d import Axes3D
 
 from ..inputs import Array
 from ..spaces import Mesh
-from .labels import label_plane, label_ruler
+from .facets import Sheet, paint, typical_slope
+from .labels import label_ruler
+from .plan import Plan, by_the_ticks
 from .protocols import Surface
-from .raster import TopView, facet_colours, typical_slope
+from .raster import NOTHING
 from .style import BLUE, GREY, ORANGE, panels, segments
+from .ticks import in_full
+
+PIXELS = 1000  # to the longer side of a view from above
+MOST_DOTS = 500  # more samples would hide the surface
 
 
-def _plane_axes(ax: Axes | None) -> Axes:
+def plan_of(mesh: Mesh, points: Array, names: list[str] | None = None) -> Plan:
+    """The ground that the samples cover. With the zero boundary the whole mesh has a meaning."""
+    return Plan(points, names) if mesh.boundary == "free" else Plan(mesh.vertices, names, convex=True)
+
+
+def _framed(plan: Plan, ax: Axes | None) -> Axes:
     ax = ax or panels(height=4)
-    ax.set(xlabel="x₁", ylabel="x₂")
-    if ax.name != "3d":
-        ax.set_aspect("equal")
+    plan.frame(ax)
+    plan.accept_map_coordinates(ax)
     return ax
 
 
 def plot_mesh(mesh: Mesh, ax: Axes | None = None) -> Axes:
-    ax = _plane_axes(ax)
+    ax = _framed(Plan(mesh.vertices), ax)
     ax.triplot(*mesh.vertices.T, triangles=mesh.triangles, color=GREY, linewidth=0.5)
     return ax
 
@@ -34,32 +44,42 @@ def plot_facets(
 
     `over` limits the picture to the hull of some points. Pictures with one `slope` share a colour scale.
     """
-    ax = _plane_axes(ax)
-    over = mesh.vertices if over is None else over
-    colours = facet_colours(mesh.gradients(z), slope or typical_slope(mesh, z, over))
-    view = TopView(mesh, over, 500)
-    if isinstance(ax, Axes3D):
-        shown = np.unique(view.triangles[view.triangles >= 0])
-        corners = np.column_stack([mesh.vertices, z])[mesh.triangles[shown]]
-        shades = colours[shown] / 255
-        ax.add_collection3d(Poly3DCollection(corners, facecolors=shades, edgecolors=shades, linewidths=0.3))
-        ax.auto_scale_xyz(*corners.T)
-        ax.set_box_aspect((4, 4, 2.5), zoom=0.92)
-        ax.locator_params(nbins=4)
-    else:
-        ax.imshow(view(colours), origin="lower", extent=view.extent)
+    over = mesh.vertices if over is None else np.asarray(over, float)
+    plan = Plan(over, convex=True)
+    return _plot_facets(plan, mesh, np.asarray(z), ax, slope or typical_slope(plan, mesh, z, over))
+
+
+def _plot_facets(plan: Plan, mesh: Mesh, z: Array, ax: Axes | None, slope: float) -> Axes:
+    sheet = Sheet(plan, mesh)
+    seen = sheet.from_above(np.round(PIXELS * plan.size / plan.size.max()).astype(int))
+    colours = sheet.colours(z, slope)
+    if not isinstance(ax, Axes3D):
+        ax = ax or panels(height=4)
+        ax.imshow(paint(seen, colours), origin="lower", extent=tuple(plan.limits.flat), transform=by_the_ticks(ax))
+        return _framed(plan, ax)
+    shown = np.unique(seen[seen != NOTHING])
+    corners = np.column_stack([plan.turned(plan.undrawn(sheet.places)), sheet.heights(z)])[sheet.triangles[shown]]
+    shades = colours[shown] / 255
+    ax.add_collection3d(Poly3DCollection(corners, facecolors=shades, edgecolors=shades, linewidths=0.3))
+    ax.auto_scale_xyz(*corners.T)
+    floor = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1) * plan.widening
+    ax.set_box_aspect((*floor, 0.6 * floor.mean()), zoom=0.92)
+    ax.locator_params(nbins=4)
+    for ruler, label in zip((ax.xaxis, ax.yaxis), plan.labels):
+        label_ruler(ruler, label)
+        ruler.set_major_formatter(lambda value, position: in_full(value))
     return ax
 
 
 def plot_surface(fit: Surface, ax: Axes | None = None) -> Axes:
-    """The facets over the hull of the samples; far from them a fit means little."""
+    """The facets over the ground that the samples cover; far from them a fit means little."""
     points = fit.samples[0]
-    ax = plot_facets(fit.mesh, fit.coefficients, ax, points if fit.mesh.boundary == "free" else None)
-    if ax.name != "3d" and len(points) <= 500:
-        ax.plot(*points.T, ".", color="black", markersize=3)
-    label_plane(ax, fit.names)
+    plan = plan_of(fit.mesh, points, fit.names.input_texts)
+    ax = _plot_facets(plan, fit.mesh, fit.coefficients, ax, typical_slope(plan, fit.mesh, fit.coefficients, points))
     if isinstance(ax, Axes3D):
         label_ruler(ax.zaxis, fit.names.output_text or "")
+    elif len(points) <= MOST_DOTS:
+        ax.plot(*points.T, ".", color="black", markersize=3)
     ax.set_title(fit.title)
     return ax
 
@@ -69,10 +89,12 @@ def fold_strokes(folds: Array) -> tuple[Array, Array]:
 
 
 def plot_folds(fit: Surface, ax: Axes | None = None) -> Axes:
-    """Valleys in thin blue, ridges in thick orange."""
-    ax = _plane_axes(ax)
-    ax.plot(*fold_strokes(fit.folds[fit.jumps > 0]), color=BLUE, linewidth=0.8, label="valley")
-    ax.plot(*fold_strokes(fit.folds[fit.jumps < 0]), color=ORANGE, linewidth=1.6, label="ridge")
-    label_plane(ax, fit.names)
+    """Valleys in thin blue, ridges in thick orange, on the ground that the samples cover."""
+    plan = plan_of(fit.mesh, fit.samples[0], fit.names.input_texts)
+    ax = _framed(plan, ax)
+    for side, colour, width, name in (1, BLUE, 0.8, "valley"), (-1, ORANGE, 1.6, "ridge"):
+        strokes = fold_strokes(fit.folds[side * fit.jumps > 0])
+        (line,) = ax.plot(*strokes, color=colour, linewidth=width, label=name, gid="clipped")
+        line.set_clip_path(plan.shore, by_the_ticks(ax))
     ax.set_title(fit.complexity)
     return ax

@@ -8,7 +8,6 @@ it is the HTV in the caller's units, on whatever mesh.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -24,7 +23,6 @@ CLEARLY_BETTER = 0.9  # a smaller gain in the error can be chance
 LONGER = 1.5
 THINNEST = 60  # samples. Of so few, ten neighbours reach beyond one of four lines
 CLOUDS = 4  # from all the samples down to those. More would take longer, and choose alike
-DRAWN_TO_SCALE = 30  # the longest strip, for its width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,12 +69,6 @@ class StretchedMesh(Mesh):
 
     def find(self, points: Array) -> tuple[Array, Array]:
         return self.squeezed.find(self.squeeze(points))
-
-
-def aspect_for(mesh: Mesh, points: Array) -> Literal["equal", "auto"]:
-    """How matplotlib should draw them: to scale, unless the axes are in unlike units or only a line would show."""
-    extent = np.ptp(points, axis=0)
-    return "auto" if isinstance(mesh, StretchedMesh) or extent.max() > DRAWN_TO_SCALE * extent.min() else "equal"
 
 
 def find_stretch(points: Array, values: Array) -> Stretch | None:

@@ -1,0 +1,66 @@
+"""A lab of chapter 13: a network learns an activation of two variables."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..plots.facets import Facets
+from ..plots.plan import Plan
+from ..spaces import HexLattice
+from ._controls import choice, log_slider, slider
+from ._deep_spline import EPOCHS, TrainingPanels, labelled_data, training_lab
+from ._engine import Lab
+from ._relief import ReliefPanel, for_new_fits
+from ._screen import Screen
+
+if TYPE_CHECKING:
+    import torch
+
+    from ..nn import BoxSpline, NetworkFit
+
+
+def box_spline(
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    lam: float = 1e-4,
+    *,
+    test: tuple[ArrayLike, ArrayLike] | None = None,
+    device: "str | torch.device | None" = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    blocking: bool = False,
+) -> Lab["NetworkFit"]:
+    """nn.fit_network(X, y, lam, hidden=[1], activation="box", size=size, starts=4), and the surface that it learns."""
+    from ..devices import pick_device
+    from ..nn import NetworkProblem
+
+    sets = labelled_data(X, y, test)
+    device = pick_device(device)
+    controls = {
+        "lam": log_slider("λ", 1e-6, 0.3, lam),
+        "size": slider("lattice size", 2, 12, 8, 2, width=260),
+        "dataset": choice("data", tuple(sets), list(sets)[-1]),
+    }
+    screen = Screen(1, 1.4, 0.7)
+    plan = Plan(HexLattice(2).vertices, ("input 1", "input 2"), convex=True)  # every size covers this rhombus
+    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS, (xlabel, ylabel))
+    relief = ReliefPanel(screen, screen.axes[1], plan, (0, 1), "output", azimuth=20)
+    screen.axes[1].set_title("the learnt activation")
+
+    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str) -> Iterator["NetworkFit"]:
+        X, y, test = sets[dataset]
+        problem = NetworkProblem(X, y, hidden=[1], activation="box", size=size, starts=4, epochs=EPOCHS, device=device)
+        return panels.steps(problem, test, lam, 0)
+
+    @for_new_fits
+    def draw(fit: "NetworkFit") -> str:
+        layer = cast("BoxSpline", fit.network[1])
+        z = layer.coefficients[0].detach().numpy()
+        surface = Facets(plan, layer.lattice, slope=np.ptp(z) or 1.0)
+        surface.z = z
+        relief.show(surface)
+        return panels.draw(fit)
+
+    return training_lab("box_spline", controls, steps, screen, draw, device=device, blocking=blocking)
