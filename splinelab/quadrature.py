@@ -8,6 +8,7 @@ import numpy as np
 from .inputs import Array, as_floats
 
 CELLS = 12  # to each side of a tile
+TILE_POINTS = (CELLS + 2) ** 2  # with a border, for the differences
 TILES = 32  # to each side of the domain, when we know nothing of the function's detail
 MAX_POINTS = 12_000_000  # a function that has not settled by then is refused
 ROUNDING = 1e-14  # the relative error of a value, with room for the sums inside a model
@@ -39,9 +40,11 @@ def _integrals(function: Callable[[Array], Array], corners: Array, size: Array, 
 
 
 def quadrature(
-    function: Callable[[Array], Array], box: Array, p: float, detail: float | None = None
+    function: Callable[[Array], Array], box: Array, p: float, detail: float | None = None, batch: int = MAX_POINTS
 ) -> Iterator[float]:
     """Yields ever better estimates, until they settle to 0.1%. `detail` is the width of the narrowest feature.
+
+    After every `batch` points or so it repeats its last estimate, so that a lab can answer the student in between.
 
     On a crease such an estimate settles too, but at a wrong value. Creases show in the integral of the squared
     Hessian, which then doubles with each halving of the step.
@@ -61,7 +64,12 @@ def quadrature(
         _check_budget(spent)
         size = size / 2
         quarters = corners[:, None] + size * QUARTERS
-        fine = _integrals(function, quarters.reshape(-1, 2), size, p).reshape(3, -1, 4)
+        parts: list[Array] = []
+        for some in np.array_split(quarters.reshape(-1, 2), math.ceil(4 * len(corners) / max(batch // TILE_POINTS, 1))):
+            if parts:
+                yield float(totals[NORM])
+            parts.append(_integrals(function, some, size, p))
+        fine = np.hstack(parts).reshape(3, -1, 4)
         change = fine.sum(axis=2) - coarse
         totals = totals + change.sum(axis=1)
         yield float(totals[NORM])
@@ -75,5 +83,5 @@ def quadrature(
 
 
 def _check_budget(tiles: int) -> None:
-    if tiles * (CELLS + 2) ** 2 > MAX_POINTS:
+    if tiles * TILE_POINTS > MAX_POINTS:
         raise ValueError(f"model has creases, or detail too fine for quadrature on {MAX_POINTS:,} points")

@@ -23,6 +23,7 @@ from ._screen import Screen
 from ._status import exactly, lam_is
 
 FACETS = 7000  # two or three to the width of the narrowest kernel
+KERNEL_VALUES = 2_000_000  # so many take about a hundredth of a second
 
 
 class Measured(NamedTuple):
@@ -67,6 +68,8 @@ def complexity(
     surface = Facets(plan, lattice_over(plan, FACETS), slope)
     samples = sample_dots(points, values)
 
+    batch = KERNEL_VALUES // len(points)
+
     screen = Screen(1, 1)
     relief = ReliefPanel(screen, screen.axes[0], plan, padded(values, 0.05), height_name(given.names))
     ax = screen.axes[1]
@@ -81,7 +84,7 @@ def complexity(
     def steps(previous: Measured | None, lam: float, width: float) -> Iterator[Measured]:
         fit = KernelRidgeProblem(given.names.table(points), values, width=width).solve(lam)
         surface.z = fit(surface.mesh.vertices)
-        for estimate in quadrature(lambda turned: fit(plan.unturned(turned)), plan.box, 1, detail=width):
+        for estimate in quadrature(lambda turned: fit(plan.unturned(turned)), plan.box, 1, width, batch):
             yield Measured(fit, estimate)
 
     @for_new_fits

@@ -1,6 +1,5 @@
 """A panel that shows a surface, its folds or its mesh from above."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from ..inputs import Array
@@ -15,11 +15,12 @@ from ..plots.facets import Facets, Sheet, fineness_for, paint
 from ..plots.marks import Dots, Lines, Mark
 from ..plots.pen import Pen
 from ..plots.plan import Plan
+from ..spaces.neighbours import some_of
 from ._screen import Screen
 
 GROUND = "#f4f4f4"
 MOST_MOVING, MOST_SHARP = 2500, 15_000  # lines. More take too long, and are a blur in any case, so some stand for all
-CROWDED = 2000  # lines. More are drawn thinner, so that the panel does not go solid
+MOST_INK = 0.35  # of the panel. Lines that would cover more are drawn thinner
 
 
 class Overhead(Artist):
@@ -62,8 +63,7 @@ class Overhead(Artist):
             if isinstance(mark, Dots):
                 pen.dots(self._on_screen(mark.points), mark.colour, mark.size)
             else:
-                ends, width, colour = self._thinned(mark)
-                pen.strokes(self._on_screen(ends[:, 0]), self._on_screen(ends[:, 1]), colour, width, within=shore)
+                self._draw_lines(pen, mark, shore)
         self._kept = frame, renderer.copy_from_bbox(bounds.padded(pen.font / 2))  # dots may reach over the frame
 
     def _on_screen(self, points: Array) -> Array:
@@ -79,11 +79,13 @@ class Overhead(Artist):
             self._from_above[sharp] = sheet, seen
         return paint(seen, sheet.colours(surface.z, surface.slope), fineness)
 
-    def _thinned(self, lines: Lines) -> Lines:
-        """Those that reach into the panel, or some of them."""
-        places = self._plan.drawn(lines.ends[..., :2])
-        reach = self._plan.size / 2
-        beyond = ((places[:, 0] > reach) & (places[:, 1] > reach)) | ((places[:, 0] < -reach) & (places[:, 1] < -reach))
-        ends = lines.ends[~(beyond[:, 0] | beyond[:, 1])]
-        stride = max(math.ceil(len(ends) / (MOST_SHARP if self._screen.sharp else MOST_MOVING)), 1)
-        return Lines(ends[::stride], stride * lines.width / math.sqrt(max(len(ends) / CROWDED, 1)), lines.colour)
+    def _draw_lines(self, pen: Pen, lines: Lines, shore: Path) -> None:
+        starts, ends = self._on_screen(lines.ends[:, 0]), self._on_screen(lines.ends[:, 1])
+        beyond = (np.minimum(starts, ends) > pen.bounds.max) | (np.maximum(starts, ends) < pen.bounds.min)
+        shown = np.flatnonzero(~(beyond[:, 0] | beyond[:, 1]))
+        most = MOST_SHARP if self._screen.sharp else MOST_MOVING
+        if len(shown) > most:
+            shown = some_of(shown, most)
+        length = np.hypot(*(ends - starts)[shown].T).sum() + 1
+        widest = MOST_INK * pen.bounds.size.prod() / length * 72 / self._ax.figure.dpi  # in points
+        pen.strokes(starts[shown], ends[shown], lines.colour, min(lines.width, widest), within=shore)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from ..inputs import Array, Names
 from ..plots.facets import Facets
+from ..plots.labels import as_text
 from ..plots.marks import Mark
 from ..plots.plan import Plan
 from ..plots.relief import AZIMUTH, BENEATH, ELEVATION, Relief
@@ -30,7 +31,10 @@ class ReliefPanel:
         self.ax = ax
         self.view = screen.moving(Relief(plan, heights, name, sharp=lambda: screen.sharp))
         ax.add_artist(self.view)
-        ax.set(title="in 3-D", frame_on=False, xticks=[], yticks=[])
+        widened = (
+            "" if plan.angle or plan.widening.max() == 1 else f", with {plan.names[plan.widening.argmax()]} widened"
+        )
+        ax.set(title=as_text(f"in 3-D{widened}"), frame_on=False, xticks=[], yticks=[])
         ax.set_xlabel(" ", labelpad=BENEATH, size=1)  # it makes the layout keep room for the scales
         self.reset()
         self.touch = Touch(ax, hint="Drag the 3-D view to turn it.", drag=self.turn, solves=False)

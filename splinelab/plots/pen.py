@@ -11,6 +11,7 @@ from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transformed
 from matplotlib.typing import ColorType
 
 from ..inputs import Array
+from .labels import as_text
 from .style import segments
 
 FONT_POINTS = 9
@@ -22,7 +23,7 @@ BREATH = 0.15  # of the font size: the width that it keeps clear at each end
 @lru_cache(maxsize=256)
 def _lettering(text: str) -> tuple[Path, float]:
     """The outlines of the text at a font size of 1, centred on (0, 0), and its width."""
-    outlines = TextPath((0, 0), text, size=1)
+    outlines = TextPath((0, 0), as_text(text), size=1)
     left, right = np.sort(np.asarray(outlines.vertices)[outlines.codes != Path.CLOSEPOLY, 0])[[0, -1]]
     return outlines.transformed(Affine2D().translate(-(left + right) / 2, -MIDLINE)), right - left
 
@@ -64,6 +65,8 @@ class Pen:
         return _lettering(text)[1] * self.font
 
     def write(self, text: str, centre: Array, angle: float = 0) -> None:
+        if not text.strip():
+            return
         outlines, width = _lettering(text)
         place = Affine2D().scale(min(self.font, self.bounds.width / (width + 1))).rotate(angle).translate(*centre)
         box = place.transform(np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [width / 2 + BREATH, LINE / 2])

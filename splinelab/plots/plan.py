@@ -13,10 +13,10 @@ from ..spaces import Mesh
 from ..spaces.lattice import long_axis
 from .footprint import footprint, hull
 from .labels import label_ruler
-from .ticks import mark_in_full
+from .ticks import in_full, mark_in_full
 
 TO_SCALE = 3  # the longest piece of ground, for its width, that is drawn in its true proportions
-WIDENED = 1.4  # a longer one is widened to about these
+WIDENED = 1.25  # a longer one is widened to about these
 WORTH_TURNING = 2  # a strip is turned to lie along the page only if that saves this factor in area
 MARGIN = 0.03  # of the extent, so that no sample's dot is cut by the frame
 
@@ -88,7 +88,8 @@ class Plan:
     def labels(self) -> Sequence[str]:
         if not self.angle:
             return self.names
-        return f"along, {np.degrees(self.angle):.2g}° from {self.names[0]}", f"across, widened ×{self.widening[1]:g}"
+        bearing = in_full(float(f"{np.degrees(self.angle):.2g}"))
+        return f"along, {bearing}° from {self.names[0]}", f"across, widened ×{self.widening[1]:g}"
 
     def frame(self, ax: Axes) -> None:
         """Give the axes these limits, proportions and labels."""

@@ -19,7 +19,7 @@ from .scaffold import draw_scaffold, room_within
 
 AZIMUTH, ELEVATION = -30.0, 28.0  # from the south-west, where the light and the orange faces show
 BENEATH = 30  # points
-UNDERSIDE = 0.55  # how bright a facet is from below
+UNDERSIDE = np.array([105, 85, 115])  # seen from below, a facet is half this colour, which none has from above
 GRAZE = 0.015  # of the panel's width: a point no further than this behind the surface is on it, and shows
 FAINT = 0.22  # the opacity of what is behind the surface
 PIECES = 6  # to each line: every piece shows, or is hidden, as a whole
@@ -99,7 +99,7 @@ class _View:
     def pixels(self) -> Array:
         colours = facet_colours(self._gradients, self.surface.slope)
         from_below = self._planes[2] < 0  # further along it, rows get lower
-        colours[from_below] = UNDERSIDE * colours[from_below]
+        colours[from_below] = (UNDERSIDE + colours[from_below]) / 2
         return paint(self.seen, colours, self.fineness)
 
     def hides(self, places: Array, heights: Array) -> Array:

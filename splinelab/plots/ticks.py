@@ -23,7 +23,7 @@ def round_values(low: float, high: float, intervals: int = MOST) -> tuple[float,
     values = np.asarray(MaxNLocator(intervals, steps=[1, 2, 5, 10]).tick_values(low, high))
     rounding = 1e-9 * (high - low)
     values = values[(low - rounding <= values) & (values <= high + rounding)]
-    return tuple(np.where(np.abs(values) < rounding, 0.0, values))
+    return tuple(np.where(np.abs(values) < rounding, 0.0, values.clip(low, high)).tolist())
 
 
 def most_digits(low: float, high: float) -> int:
@@ -32,13 +32,19 @@ def most_digits(low: float, high: float) -> int:
 
 def roomy_values(low: float, high: float, length: float, sideways: bool) -> tuple[float, ...]:
     """As many as fit on an axis of that `length`, in font sizes. `sideways` labels stand side by side."""
-    choices = [values for intervals in range(MOST, 1, -1) if len(values := round_values(low, high, intervals)) > 1]
+    digits = most_digits(low, high)
+    # A long label at the very end would run into those of the other axis.
+    clear = (high - low) * min(DIGIT * digits / 2 / length, 0.4) if sideways and digits > LONG else 0
+    choices = [round_values(low, high, intervals) for intervals in range(MOST, 1, -1)]
+    choices = [tuple(value for value in values if low + clear <= value <= high - clear) for values in choices]
+    lone = choices[0][len(choices[0]) // 2 :][:1]
+    choices = [values for values in choices if len(values) > 1]
     choices += [(values[0], values[-1]) for values in reversed(choices)]  # a scale needs two, even if less round
     for values in choices:
         label = DIGIT * max(len(in_full(value)) for value in values) if sideways else 1
         if (values[1] - values[0]) / (high - low) * length >= label + SPACE:
             return values
-    return values[:1]
+    return lone
 
 
 class RoomyLocator(Locator):
