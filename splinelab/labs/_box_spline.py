@@ -10,10 +10,10 @@ from ..plots.facets import Facets
 from ..plots.plan import Plan
 from ..spaces import HexLattice
 from ._controls import choice, log_slider, slider
-from ._deep_spline import EPOCHS, TrainingPanels, labelled_data, training_lab
 from ._engine import Lab
 from ._relief import ReliefPanel, for_new_fits
 from ._screen import Screen
+from ._training import TrainingPanels, labelled_data, training_lab
 
 if TYPE_CHECKING:
     import torch
@@ -34,25 +34,24 @@ def box_spline(
 ) -> Lab["NetworkFit"]:
     """nn.fit_network(X, y, lam, hidden=[1], activation="box", size=size, starts=4), and the surface that it learns."""
     from ..devices import pick_device
-    from ..nn import NetworkProblem
 
     sets = labelled_data(X, y, test)
     device = pick_device(device)
+    screen = Screen(1, 1.35, 0.7)
+    plane, solid, decay = screen.axes
+    panels = TrainingPanels(screen, plane, decay, sets, (xlabel, ylabel))
+    plan = Plan(HexLattice(2).vertices, ("input 1", "input 2"), convex=True)  # every size covers this rhombus
+    relief = ReliefPanel(screen, solid, plan, (0, 1), "output", azimuth=20)
+    solid.set_title("the learnt activation")
     controls = {
         "lam": log_slider("λ", 1e-6, 0.3, lam),
         "size": slider("lattice size", 2, 12, 8, 2, width=260),
         "dataset": choice("data", tuple(sets), list(sets)[-1]),
+        "tool": panels.map.tool,
     }
-    screen = Screen(1, 1.4, 0.7)
-    plan = Plan(HexLattice(2).vertices, ("input 1", "input 2"), convex=True)  # every size covers this rhombus
-    panels = TrainingPanels(screen, screen.axes[0], screen.axes[2], EPOCHS, (xlabel, ylabel))
-    relief = ReliefPanel(screen, screen.axes[1], plan, (0, 1), "output", azimuth=20)
-    screen.axes[1].set_title("the learnt activation")
 
-    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str) -> Iterator["NetworkFit"]:
-        X, y, test = sets[dataset]
-        problem = NetworkProblem(X, y, hidden=[1], activation="box", size=size, starts=4, epochs=EPOCHS, device=device)
-        return panels.steps(problem, test, lam, 0)
+    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str, tool: str) -> Iterator["NetworkFit"]:
+        return panels.steps(previous, dataset, lam, hidden=[1], activation="box", size=size, starts=4, device=device)
 
     @for_new_fits
     def draw(fit: "NetworkFit") -> str:
@@ -63,4 +62,11 @@ def box_spline(
         relief.show(surface)
         return panels.draw(fit)
 
-    return training_lab("box_spline", controls, steps, screen, draw, device=device, blocking=blocking)
+    def reset() -> None:
+        panels.reset()
+        relief.reset()
+
+    touches = [panels.map.touch, relief.touch]
+    return training_lab(
+        "box_spline", controls, steps, screen, draw, touches=touches, reset=reset, device=device, blocking=blocking
+    )

@@ -7,9 +7,9 @@ from .. import datasets
 from ..inputs import Array
 from ..inputs.pictures import Picture, as_picture, colours_and_alpha, for_display, opacity, psnr
 from ._controls import choice, log_slider, slider
-from ._deep_spline import describe_training, training_lab
 from ._engine import Lab
 from ._screen import Screen
+from ._training import describe_training, training_lab
 
 if TYPE_CHECKING:
     import torch

@@ -1,7 +1,6 @@
 """A lab of chapter 06: turn the lattice under the samples, and the folds turn with it."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -94,8 +93,7 @@ def lattice(
 
     def steps(previous: SurfaceFit | None, lam: float, angle: float) -> Iterator[SurfaceFit]:
         problem = HTVProblem(sites, given.y, mesh=_turned_lattice(plan, given.points, angle))
-        yield problem.solve(lam, sparsify=False)  # an earlier iterate would have a fold on every edge
-        yield from dropwhile(lambda fit: not fit.converged, problem.steps(lam))
+        yield problem.solve(lam)  # an earlier iterate would have a fold on every edge
 
     @for_new_fits
     def draw(fit: SurfaceFit) -> str:

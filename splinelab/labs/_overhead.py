@@ -56,7 +56,7 @@ class Overhead(Artist):
         pen = Pen(renderer, bounds)
         shore = self._plan.shore.transformed(self._ax.transData)
         if self.surface:
-            renderer.draw_image(renderer.new_gc(), *bounds.min, self._pixels(self.surface, bounds.size.astype(int)))
+            renderer.draw_image(renderer.new_gc(), *bounds.min, self._pixels(self.surface, np.array(bounds.size, int)))
         else:
             pen.fill(list(map(np.asarray, shore.to_polygons())), GROUND)
         for mark in self.marks:
@@ -87,5 +87,5 @@ class Overhead(Artist):
         if len(shown) > most:
             shown = some_of(shown, most)
         length = np.hypot(*(ends - starts)[shown].T).sum() + 1
-        widest = MOST_INK * pen.bounds.size.prod() / length * 72 / self._ax.figure.dpi  # in points
+        widest = MOST_INK * pen.bounds.width * pen.bounds.height / length * 72 / self._ax.figure.dpi  # in points
         pen.strokes(starts[shown], ends[shown], lines.colour, min(lines.width, widest), within=shore)

@@ -7,10 +7,13 @@ from scipy.spatial import ConvexHull, Delaunay, KDTree
 
 from ..inputs import Array
 from ..spaces.mesh import NEXT, PREVIOUS, cross
+from ..spaces.neighbours import distance_to_neighbour
 
-GAP = 0.2  # of the extent: the radius of the largest gap that is bridged. So four lines of samples still make one area
-NEIGHBOURS = 4  # among few samples gaps are wider: they are bridged up to the usual distance to so many others
-DEEP = 0.7  # of that radius: unless some place in the hull is so far from every sample, the hull is tidier
+# The hull will do, unless some place in it is far from every sample: both for its extent, and for their spacing.
+FAR = 0.14  # of the extent
+UNLIKELY = 1.5  # times the usual distance to NEIGHBOURS others. Evenly scattered samples seldom leave such a gap
+NEIGHBOURS = 4
+BRIDGED = 0.06  # of the extent: otherwise, the radius of the narrowest gap that is left open
 VERGE = 0.025  # of the extent: the ground around each sample, so that even a road is wide enough to see
 AROUND = np.column_stack([np.cos(np.arange(8) * np.pi / 4), np.sin(np.arange(8) * np.pi / 4)])
 
@@ -28,14 +31,23 @@ def footprint(points: Array) -> list[Array]:
     if len(sites) <= NEIGHBOURS:
         return hull(points)
     tree = KDTree(sites)
-    gap = max(GAP * extent, np.median(tree.query(sites, NEIGHBOURS + 1)[0][:, -1]))
+    spacings = distance_to_neighbour(tree, sites, NEIGHBOURS + 1)
+    far = max(FAR * extent, UNLIKELY * np.median(spacings))
     mesh = Delaunay((sites[:, None] + VERGE * extent * AROUND).reshape(-1, 2), qhull_options="QJ")
     corners = mesh.points[mesh.simplices]
-    wide = _wider_than(corners, gap)
-    if not np.any(tree.query(corners[wide].mean(axis=1))[0] > DEEP * gap):
+    if not np.any(tree.query(corners[_wider_than(corners, far)].mean(axis=1))[0] > far):
         return hull(points)
-    empty = np.append(wide, True)  # the last entry is the outside, neighbour −1
-    shore = ~wide[:, None] & empty[mesh.neighbors]
+    radius = max(BRIDGED * extent, np.quantile(spacings, 0.95))
+    while True:  # what lies between separate groups or lines of samples is wanted, so they are joined up
+        loops = _shores(mesh, _wider_than(corners, radius))
+        if sum(cross(loop, np.roll(loop, -1, axis=0)).sum() > 0 for loop in loops) <= 1:  # a hole runs clockwise
+            return loops
+        radius *= 2
+
+
+def _shores(mesh: Delaunay, empty: Array) -> list[Array]:
+    """The loops around the triangles that are not empty."""
+    shore = ~empty[:, None] & np.append(empty, True)[mesh.neighbors]  # the last entry is the outside, neighbour −1
     return [mesh.points[loop] for loop in _loops(mesh.simplices[:, NEXT][shore], mesh.simplices[:, PREVIOUS][shore])]
 
 

@@ -63,7 +63,7 @@ class Relief(Artist):
         pen = Pen(renderer, self.bounds)
         draw_scaffold(pen, camera, self.plan, self.height_name)
         view = _View(self.surface, camera, self._sharp())
-        renderer.draw_image(renderer.new_gc(), *view.corner, view.pixels())
+        renderer.draw_image(renderer.new_gc(), view.corner[0], view.corner[1], view.pixels())
         for mark in self.marks:
             if isinstance(mark, Dots):
                 _draw_dots(pen, view, mark)
