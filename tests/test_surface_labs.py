@@ -64,7 +64,9 @@ def test_a_vertex_follows_the_pointer_in_3d_and_the_rest_of_the_panel_turns():
     azimuth = view.azimuth
     lab.drag(foot, top)
     assert lab.fit.z[lab.fit.vertex] == 0.8 and np.allclose(lab.fit.mesh.vertices[lab.fit.vertex], corner)
-    assert len(lab.fit.rows) == 3 and view.azimuth == azimuth  # the rim cannot fold, which leaves one spoke and two more
+    assert (
+        len(lab.fit.rows) == 3 and view.azimuth == azimuth
+    )  # the rim cannot fold, which leaves one spoke and two more
     z = lab.fit.z
     assert np.array_equal(lab.drag((0.02, 0.02), (0.3, 0.02)).fit.z, z) and view.azimuth != azimuth
 

@@ -7,8 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.path import Path
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, TransformedPath
 
 from ..inputs import Array
 from ..plots.facets import Facets, Sheet, fineness_for, paint
@@ -31,6 +30,8 @@ class Overhead(Artist):
         self._screen = screen
         self._ax = ax
         self._plan = plan
+        # Agg knows a clipping path by its address, and would take a short-lived one for another panel's.
+        self._shore = TransformedPath(plan.shore, ax.transData)
         self._from_above: dict[bool, tuple[Sheet, Array]] = {}  # for coarse frames and for sharp ones
         self.show()
         ax.add_artist(screen.moving(self))
@@ -54,16 +55,15 @@ class Overhead(Artist):
             renderer.restore_region(self._kept[1])
             return
         pen = Pen(renderer, bounds)
-        shore = self._plan.shore.transformed(self._ax.transData)
         if self.surface:
             renderer.draw_image(renderer.new_gc(), *bounds.min, self._pixels(self.surface, np.array(bounds.size, int)))
         else:
-            pen.fill(list(map(np.asarray, shore.to_polygons())), GROUND)
+            pen.fill(list(map(np.asarray, self._plan.shore.to_polygons(self._ax.transData))), GROUND)
         for mark in self.marks:
             if isinstance(mark, Dots):
                 pen.dots(self._on_screen(mark.points), mark.colour, mark.size)
             else:
-                self._draw_lines(pen, mark, shore)
+                self._draw_lines(pen, mark)
         self._kept = frame, renderer.copy_from_bbox(bounds.padded(pen.font / 2))  # dots may reach over the frame
 
     def _on_screen(self, points: Array) -> Array:
@@ -79,7 +79,7 @@ class Overhead(Artist):
             self._from_above[sharp] = sheet, seen
         return paint(seen, sheet.colours(surface.z, surface.slope), fineness)
 
-    def _draw_lines(self, pen: Pen, lines: Lines, shore: Path) -> None:
+    def _draw_lines(self, pen: Pen, lines: Lines) -> None:
         starts, ends = self._on_screen(lines.ends[:, 0]), self._on_screen(lines.ends[:, 1])
         beyond = (np.minimum(starts, ends) > pen.bounds.max) | (np.maximum(starts, ends) < pen.bounds.min)
         shown = np.flatnonzero(~(beyond[:, 0] | beyond[:, 1]))
@@ -88,4 +88,4 @@ class Overhead(Artist):
             shown = some_of(shown, most)
         length = np.hypot(*(ends - starts)[shown].T).sum() + 1
         widest = MOST_INK * pen.bounds.width * pen.bounds.height / length * 72 / self._ax.figure.dpi  # in points
-        pen.strokes(starts[shown], ends[shown], lines.colour, min(lines.width, widest), within=shore)
+        pen.strokes(starts[shown], ends[shown], lines.colour, min(lines.width, widest), within=self._shore)

@@ -45,10 +45,11 @@ class Pen:
         ink.set_snap(False)
         return ink
 
-    def strokes(self, starts: Array, ends: Array, colour: ColorType, width: float, within: Path | None = None) -> None:
+    def strokes(
+        self, starts: Array, ends: Array, colour: ColorType, width: float, within: TransformedPath | None = None
+    ) -> None:
         ink = self._ink(colour, width)
-        if within is not None:
-            ink.set_clip_path(TransformedPath(within, IdentityTransform()))
+        ink.set_clip_path(within)
         line = np.column_stack([segments(starts[:, 0], ends[:, 0]), segments(starts[:, 1], ends[:, 1])])
         self.renderer.draw_path(ink, Path(line), IdentityTransform())
 
