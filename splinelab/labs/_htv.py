@@ -10,7 +10,7 @@ from ..core.options import TO_PREDICT_HEIGHTS
 from ..models import HTVProblem, SurfaceFit
 from ..plots.facets import Facets, typical_slope
 from ..plots.marks import Lines, sample_dots
-from ..plots.style import ORANGE, padded
+from ..plots.style import padded
 from ..plots.surfaces import plan_of
 from ._admm import ADMMRun, rho_slider
 from ._controls import log_slider
@@ -19,6 +19,8 @@ from ._overhead import Overhead
 from ._own_data import own_data
 from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
 from ._screen import Screen
+
+REMOVED = "#e6007e"  # pink, which no facet is
 
 
 def htv(
@@ -43,13 +45,14 @@ def htv(
     surface = Facets(plan, mesh, slope)
     samples = sample_dots(problem.points, problem.y)
 
-    screen = Screen(1.65, 1, 1, 0.6)
-    relief = ReliefPanel(screen, screen.axes[0], plan, padded(problem.y, 0.05), height_name(problem.names))
-    above = Overhead(screen, screen.axes[1], plan, "facets from above")
-    creases = Overhead(screen, screen.axes[2], plan, "folds", ticks=False)
-    screen.axes[2].plot([], [], color=ORANGE, linewidth=2, label="removed by sparsifying")
-    screen.axes[2].legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False, handlelength=0.8, borderpad=0)
-    admm = ADMMRun[SurfaceFit](screen, screen.axes[3], 100)
+    screen = Screen(1.35, 1.05, 0.65)
+    solid, plane, residuals = screen.axes
+    relief = ReliefPanel(screen, solid, plan, padded(problem.y, 0.05), height_name(problem.names))
+    above = Overhead(screen, plane, plan, title="")
+    plane.plot([], [], color="black", linewidth=0.8, label="fold")
+    plane.plot([], [], color=REMOVED, linewidth=2, label="removed by sparsifying")
+    screen.legend(plane)
+    admm = ADMMRun[SurfaceFit](screen, residuals, 100)
     unsparsified: list[SurfaceFit] = []
 
     def steps(previous: SurfaceFit | None, lam: float, rho: float) -> Iterator[SurfaceFit]:
@@ -65,10 +68,9 @@ def htv(
     def draw(fit: SurfaceFit) -> str:
         surface.z = fit.coefficients
         relief.show(surface, [samples])
-        above.show(surface, [samples._replace(size=0.7 * samples.size)])
         before = unsparsified[0] if unsparsified else fit
         removed = mesh.vertices[mesh.edges[(before.edge_jumps != 0) & (fit.edge_jumps == 0)]]
-        creases.show(marks=[Lines(removed, 2, ORANGE), Lines(fit.folds, 0.6)])
+        above.show(surface, [Lines(removed, 1.8, REMOVED), Lines(fit.folds, 0.45)])
         admm.draw()
         return admm.describe(fit) + ("" if before is fit else f" ({len(before.jumps):,} before sparsifying)")
 

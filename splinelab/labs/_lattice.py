@@ -72,7 +72,7 @@ def lattice(
 
     screen = Screen(1.05, 1.3, 0.6)
     above = Overhead(screen, screen.axes[0], plan, "the lattice and its folds")
-    relief = ReliefPanel(screen, screen.axes[1], plan, padded(given.y, 0.05), height_name(given.names), azimuth=-40)
+    relief = ReliefPanel(screen, screen.axes[1], plan, padded(given.y, 0.05), height_name(given.names), azimuth=-60)
     compass = screen.axes[2]
     compass.set(xlim=(-8, 188), ylim=(0, 105), xticks=[0, 60, 120, 180], title="share of the HTV (%)")
     compass.set_xlabel("direction of fold (°)")

@@ -19,7 +19,7 @@ from ._screen import Screen
 
 GROUND = "#f4f4f4"
 MOST_MOVING, MOST_SHARP = 2500, 15_000  # lines. More take too long, and are a blur in any case, so some stand for all
-MOST_INK = 0.35  # of the panel. Lines that would cover more are drawn thinner
+MOST_INK = 0.3  # of the panel. Lines that would cover more are drawn thinner
 
 
 class Overhead(Artist):
