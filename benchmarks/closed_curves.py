@@ -3,13 +3,14 @@
 Give numbers of points and cells to run only those: python benchmarks/closed_curves.py 200x200 4000x4000
 """
 
-from common import duration, header, row, timed  # isort: skip
+from common import header, row  # isort: skip
 
 import sys
+from functools import partial
 
 import clarabel
 import numpy as np
-from peers import PEERS, l1_program, time_peer, with_clarabel
+from peers import PEERS, Races, l1_program, with_clarabel
 from scipy import sparse
 
 import splinelab as sl
@@ -36,7 +37,8 @@ def cone_program(H, points, L, prices):
     return P, np.append(-2 * (H.T @ points).T, prices), G[cone_by_cone], np.zeros(3 * K)
 
 
-def fastest_peer(points, lams, orders, norm, cells, optimum):
+def task(points, lams, orders, norm, cells):
+    """What builds the program, what prices a solution of it, and the peers that take it."""
     points = points - points.mean(axis=0)
     prices = np.repeat(lams, cells)
     H, L = operators(len(points), cells, orders)
@@ -54,25 +56,24 @@ def fastest_peer(points, lams, orders, norm, cells, optimum):
     def with_cones(*program):
         return with_clarabel(*program, cones=[clarabel.SecondOrderConeT(3)] * len(prices))
 
-    peers = {"Clarabel": with_cones} if norm == 2 else PEERS
-    return min((time_peer(solve, build, cost, optimum), name) for name, solve in peers.items())
+    return build, cost, {"Clarabel": with_cones} if norm == 2 else PEERS
 
 
-def case(M, cells, orders, norm, lam):
+def case(races, M, cells, orders, norm, lam):
     points = datasets.glyph("K", M, 0.4, seed=7)
     lams = (lam, SECOND_LAM * lam)[: len(orders)]
     given_lam, order = (lams, orders) if len(orders) == 2 else (lam, *orders)
-    seconds, fit = timed(lambda: sl.fit_curve(points, given_lam, order=order, norm=norm, cells=cells), 0.3)
-    assert fit.converged
-    peer, name = fastest_peer(points, lams, orders, norm, cells, fit.objective)
-    verdict = (f"{duration(peer)} ({name})", f"{peer / seconds:.1f}×") if peer < np.inf else ("all miss", "—")
-    row(M, cells, order, norm, f"{lam:g}", fit.complexity, duration(seconds), *verdict)
+    solve = partial(sl.fit_curve, points, given_lam, order=order, norm=norm, cells=cells)
+    group = "`fit_curve`, hybrid" if len(orders) == 2 else "`fit_curve`", f"{M:,} × {cells:,}"
+    row(M, cells, order, norm, f"{lam:g}", *races.run(group, solve, *task(points, lams, orders, norm, cells)))
 
 
 if __name__ == "__main__":
-    header("points", "cells", "order", "norm", "λ", "fit", "ours", "fastest peer", "speed-up")
+    races = Races()
+    header("points", "cells", "order", "norm", "λ", *Races.COLUMNS)
     for size in sys.argv[1:] or SIZES:
         for orders in (2,), (3,), (4,), (2, 4):
             for norm in 2, 1:
                 for lam in 0.01, 1, 200, 1e5:
-                    case(*map(int, size.split("x")), orders, norm, lam)
+                    case(races, *map(int, size.split("x")), orders, norm, lam)
+    races.summary()

@@ -7,13 +7,13 @@ for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "R
     os.environ[variable] = "1"
 
 
-def timed(function, seconds=2.0, most=200):
+def timed(function, seconds=2.0, most=200, clock=time.perf_counter):
     """The shortest of as many runs as fit in `seconds`, and the last result."""
     times = []
     while sum(times) < seconds and len(times) < most:
-        start = time.perf_counter()
+        start = clock()
         result = function()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 

@@ -1,11 +1,11 @@
 """Chapter 8's three fits against general solvers, then alone on 200,000 samples. Arguments replace the sizes."""
 
-from common import duration, header, row, timed  # isort: skip
+from common import duration, header, row  # isort: skip
 
 import sys
 
 import numpy as np
-from peers import PEERS, against_peers, l1_program
+from peers import Races, l1_program, processor_time
 from scipy import sparse
 
 import splinelab as sl
@@ -18,6 +18,10 @@ def samples(count, even):
     rng = np.random.default_rng(7)
     x = np.linspace(0, 1, count) if even else np.sort(rng.random(count))
     return x, np.sin(9 * x) + np.abs(x - 0.4) + 0.1 * rng.normal(size=count)  # slopes of up to 10
+
+
+def size_class(count):
+    return "up to 400" if count <= 400 else "over 400"
 
 
 def rises(count):
@@ -42,9 +46,8 @@ def tv2(x, y, lam, limit):
             return np.inf
         return np.sum((v[:M] - y) ** 2) + lam * np.abs(np.diff(slopes)).sum()
 
-    seconds, fit = timed(lambda: sl.fit_tv2(x, y, lam, max_slope=limit), seconds=0.3)
-    assert fit.converged
-    return against_peers(seconds, build, cost, fit.objective)
+    group = "`fit_tv2`" if limit is None else "`fit_tv2`, slope limit", size_class(M)
+    return races.run(group, lambda: sl.fit_tv2(x, y, lam, max_slope=limit), build, cost)
 
 
 def lipschitz(x, y, lam):
@@ -58,12 +61,11 @@ def lipschitz(x, y, lam):
     def cost(v):
         return np.sum((v[:M] - y) ** 2) + lam * np.abs(np.diff(v[:M]) / np.diff(x)).max()
 
-    seconds, fit = timed(lambda: sl.fit_lipschitz(x, y, lam), seconds=0.3)
-    assert fit.converged
-    return against_peers(seconds, build, cost, fit.objective)
+    return races.run(("`fit_lipschitz`", size_class(M)), lambda: sl.fit_lipschitz(x, y, lam), build, cost)
 
 
-header("fit", "samples", "x", "λ / largest useful λ", "ours", *PEERS, "speed-up")
+races = Races()
+header("function", "samples", "x", "λ / largest useful λ", *Races.COLUMNS)
 for count in SIZES:
     for even in True, False:
         x, y = samples(count, even)
@@ -76,6 +78,7 @@ for count in SIZES:
         largest = sl.LipschitzProblem(x, y).lam_range[1]
         for fraction in 1e-1, 1e-3, 1e-4, 1e-5:
             row("`fit_lipschitz`", *case, f"{fraction:g}", *lipschitz(x, y, fraction * largest))
+races.summary()
 
 header("200,000 random points", "λ / largest useful λ", "time", "knots")
 x, y = samples(200_000, even=False)
@@ -89,6 +92,6 @@ for name, problem, fractions in [
 ]:
     largest = problem().lam_range[1]
     for fraction in fractions:
-        seconds, fit = timed(lambda problem=problem, lam=fraction * largest: problem().solve(lam))
+        seconds, fit = processor_time(lambda problem=problem, lam=fraction * largest: problem().solve(lam))
         assert fit.converged
         row(name, f"{fraction:g}", duration(seconds), f"{len(fit.knots):,}")

@@ -1,9 +1,11 @@
 """fit_sparse_smooth against general solvers, from raw samples to a fit within 1e-6."""
 
-from common import header, row, timed  # isort: skip
+from common import header, row  # isort: skip
+
+from functools import partial
 
 import numpy as np
-from peers import PEERS, against_peers_l1
+from peers import Races, l1_task
 from scipy import sparse
 
 import splinelab as sl
@@ -20,13 +22,12 @@ def operators(x, cells, order, smoothing):
     return H, sparse.hstack([one.L, sparse.csr_array((cells - 1, two.size))])
 
 
-def case(samples, cells, order, lam):
+def case(races, samples, cells, order, lam):
     x, y, _ = datasets.steps_on_a_wave(samples, seed=11)
-    seconds, fit = timed(lambda: sl.fit_sparse_smooth(x, y, lam, order=(order, 2), cells=cells, domain=(0, 1)))
-    assert fit.converged
-    targets = np.pad(y, (0, 2 * cells))
-    times = against_peers_l1(seconds, lambda: operators(x, cells, order, lam[1]), targets, lam[0], fit.objective)
-    row(f"{samples:,}", f"{cells:,}", order, fit.lam_text, len(fit.components[0].knots), *times)
+    solve = partial(sl.fit_sparse_smooth, x, y, lam, order=(order, 2), cells=cells, domain=(0, 1))
+    task = l1_task(partial(operators, x, cells, order, lam[1]), np.pad(y, (0, 2 * cells)), lam[0])
+    group = "`fit_sparse_smooth`", "up to 1,200 × 1,024" if samples <= 1200 else "12,000 × 1,024 to 100,000 × 16,384"
+    row(f"{samples:,}", f"{cells:,}", order, lam, *races.run(group, solve, *task))
 
 
 CASES = [
@@ -45,6 +46,8 @@ CASES = [
 ]
 
 if __name__ == "__main__":
-    header("samples", "cells", "N₁", "λ", "knots", "`fit_sparse_smooth`", *PEERS, "speed-up")
+    races = Races()
+    header("samples", "cells", "N₁", "λ", *Races.COLUMNS)
     for arguments in CASES:
-        case(*arguments)
+        case(races, *arguments)
+    races.summary()
