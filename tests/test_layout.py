@@ -7,12 +7,13 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "splinelab"
 MAY_IMPORT = {
     "inputs": set(),
-    "spaces": {"inputs"},
+    "csr": {"inputs"},
+    "spaces": {"inputs", "csr"},
     "operators": {"inputs"},
-    "solvers": {"inputs", "devices"},
+    "solvers": {"inputs", "csr", "devices"},
     "plots": {"inputs", "spaces"},
     "core": {"inputs", "solvers", "plots"},
-    "models": {"inputs", "solvers", "spaces", "core", "plots"},
+    "models": {"inputs", "csr", "solvers", "spaces", "core", "plots"},
 }
 
 

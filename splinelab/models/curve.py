@@ -20,6 +20,7 @@ from scipy.interpolate import BSpline
 from ..core import Fit, Lam, Problem, Solution, SolveOptions, counted
 from ..core.options import TO_PREDICT
 from ..core.ranges import spline_range
+from ..csr import block_diagonal
 from ..inputs import Array, Names, as_count, as_floats, as_pair, as_points, as_weights, check_choice
 from ..solvers import L1, Blocks, ClosedKnots, Norm, Penalty
 from ..spaces.periodic import PeriodicGrid, ends_where_it_began, periodic_sum
@@ -84,7 +85,7 @@ class CurveProblem(Problem["CurveFit"]):
         else:
             first, second = self.grids
             H = sparse.hstack([first.H(t), second.H(t)])
-            L = sparse.block_diag([first.L, second.L])
+            L = block_diagonal([first.L, second.L])
             free = np.vstack([np.zeros((cells, 1)), second.null_space])  # one free offset serves both parts
             penalty = Blocks.of((size, cells), (size, cells))
         methods = {"exact": ClosedKnots(self.grids, shared=norm == 2)}

@@ -18,6 +18,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from ..csr import entry_rows
 from ..inputs import Array
 from .iterate import Certified, Iterate
 from .objective import Objective
@@ -129,11 +130,14 @@ def _at_worst(objective: Objective, e: Array, c: Array) -> float:
 
 def _sizes(objective: Objective, name: str, product: Array) -> Array | float:
     """The sum of the sizes of the entries in each row of L or Lt, shaped like a product with that matrix."""
-    matrix = getattr(objective, name)
-    if not isinstance(matrix, sparse.sparray):
+    L = objective.L
+    if not isinstance(L, sparse.csr_array):
         return 1.0
-    sums = objective.remember(("sizes", name), lambda: abs(matrix) @ np.ones(matrix.shape[1]))
-    return sums.reshape(-1, *[1] * (product.ndim - 1))
+
+    def add_up() -> Array:
+        return np.bincount(entry_rows(L) if name == "L" else L.indices, np.abs(L.data), len(product))
+
+    return objective.remember(("sizes", name), add_up).reshape(-1, *[1] * (product.ndim - 1))
 
 
 def _reach(objective: Objective) -> Array | float:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from ..csr import scaled_rows
 from ..inputs import Array
 from .algebra.cholesky import NormalMatrix
 from .algebra.dense import compressed
@@ -168,8 +169,7 @@ class Objective:
             if isinstance(self.H, np.ndarray):
                 return sparse.csr_array(self.H.T @ (2 * self.weighted(self.H)))
             H = as_sparse(self.H)
-            entries = H.data * np.repeat(2 * self.weights, np.diff(H.indptr))
-            return H.T.tocsr() @ sparse.csr_array((entries, H.indices, H.indptr), H.shape)
+            return H.T.tocsr() @ scaled_rows(H, 2 * self.weights)
 
         return self.remember("gram", build)
 

@@ -6,9 +6,10 @@ from scipy import sparse
 from ..inputs import Array
 
 
-def band_matrix(rows: Array, first_columns: Array, columns: int) -> sparse.csr_array:
-    """Row i holds the entries of rows[i] side by side, from column first_columns[i] on."""
+def band_matrix(rows: Array, first_columns: Array, columns: int, offsets: Array | None = None) -> sparse.csr_array:
+    """Row i holds the entries of rows[i] from column first_columns[i] on: side by side, or at these `offsets`."""
     count, width = rows.shape
-    places = first_columns.astype(np.int32)[:, None] + np.arange(width, dtype=np.int32)
+    offsets = np.arange(width) if offsets is None else offsets
+    places = first_columns.astype(np.int32)[:, None] + offsets.astype(np.int32)
     starts = np.arange(0, rows.size + 1, width, dtype=np.int32)
     return sparse.csr_array((rows.ravel(), places.ravel(), starts), shape=(count, columns))

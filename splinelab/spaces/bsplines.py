@@ -60,7 +60,7 @@ class BSplineGrid(Grid):
         beyond[np.abs(beyond) < ON_NODE] = 0
         return Places(ticks=self.ticks, node=node.astype(int), beyond=beyond)
 
-    def _values(self, cell: Array, within: Array) -> Array:
+    def values(self, cell: Array, within: Array) -> Array:
         """Every cell has the same N polynomials."""
         powers = polynomial.polyvander(within, self.order - 1)  # 1, u, u², … at the place u within the cell
         values = powers @ _cell_polynomials(self.order)
@@ -72,7 +72,7 @@ class BSplineGrid(Grid):
         """N-th differences, such as (1, −2, 1)/h for N = 2."""
         N = self.order
         stencil = [(-1) ** (N - j) * comb(N, j) / self.spacing ** (N - 1) for j in range(N + 1)]
-        return band_matrix(np.tile(stencil, (self.cells - 1, 1)), np.arange(self.cells - 1), self.size)
+        return band_matrix(np.full((self.cells - 1, N + 1), stencil), np.arange(self.cells - 1), self.size)
 
     @cached_property
     def null_space(self) -> Array:

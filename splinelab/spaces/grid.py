@@ -12,7 +12,6 @@ from functools import cached_property
 from math import comb, factorial
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial import legendre
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -87,9 +86,9 @@ class Grid:
 
     def H_at(self, places: Places) -> sparse.csr_array:
         """The same for points that are already located. Outside the domain, the end polynomials continue."""
-        return band_matrix(self._values(places.cell, places.within), places.cell, self.size)
+        return band_matrix(self.values(places.cell, places.within), places.cell, self.size)
 
-    def _values(self, cell: Array, within: Array) -> Array:
+    def values(self, cell: Array, within: Array) -> Array:
         """Of the N B-splines that are alive in each cell, by Cox and de Boor's recursion on the order."""
         start = self.ticks[cell]
         left = [start - self.t[self.order - 1 - j :][cell] + within for j in range(self.order - 1)]
@@ -125,7 +124,8 @@ class Grid:
     @property
     def typical_jump(self) -> float:
         """For a spline of size 1. Where most nodes huddle in a small part of the domain, it turns within that part."""
-        span = min(self.domain[1] - self.domain[0], 2 * self.cells * float(np.median(np.diff(self.nodes))))
+        middling_width = np.sort(np.diff(self.nodes))[self.cells // 2]
+        span = min(self.domain[1] - self.domain[0], 2 * self.cells * float(middling_width))
         return (TYPICAL_PIECES / span) ** (self.order - 1)
 
     def from_jumps(self, jumps: Array) -> Array:
@@ -159,22 +159,28 @@ class Grid:
 
         One spline has no need of its `jumps`. A SplineSum tells its parts apart by them.
         """
+        node, mean_products = self._readings
+        return np.asarray((pieces.take(node, axis=1) * mean_products).sum(axis=0))
+
+    @cached_property
+    def _readings(self) -> tuple[Array, Array]:
+        """That node, and what replaces (u − tick)ʲ: the mean product of j distances to the B-spline's inner knots."""
         N = self.order
-        node = np.clip(np.arange(self.size) - (N - 1) // 2, 0, self.cells)
+        node = (np.arange(self.size) - (N - 1) // 2).clip(0, self.cells)
         tick = self.ticks[node]
-        # Replace (u − tick)ʲ by the mean product of j distances from the tick to the B-spline's inner knots.
         products = np.zeros((N, self.size))
         products[0] = 1
         for i in range(1, N):
             products[1 : i + 1] += (self.t[i : i + self.size] - tick) * products[:i]
-        return np.asarray(sum(pieces[j, node] * products[j] / comb(N - 1, j) for j in range(N)))
+        return node, products / [[comb(N - 1, j)] for j in range(N)]
 
     def polynomial(self, roots: Array) -> Array:
         """The coefficients of Π (x − root)/spacing, for fewer than N roots."""
         pieces = np.zeros((self.order, self.cells + 1))
         pieces[0] = 1
         for root in (roots - self.origin) / self.spacing:
-            pieces = (self.ticks - root) * pieces + np.roll(pieces, 1, axis=0)
+            pieces[1:] = (self.ticks - root) * pieces[1:] + pieces[:-1]
+            pieces[0] *= self.ticks - root
         return self.from_pieces(pieces)
 
     def free_at(self, points: Array) -> Array:
@@ -215,17 +221,24 @@ def differenced(rows: Array, steps: list[Array]) -> Array:
     Entry (i, i + j) is rows[j, i], and `steps` has those of the first derivative, the second, and so on.
     """
     for each in reversed(steps):
-        rows = -np.diff(rows / sliding_window_view(each, rows.shape[1]), axis=0, prepend=0, append=0)
+        wider = np.zeros((len(rows) + 1, rows.shape[1]))
+        for j, row in enumerate(rows):
+            divided = row / each[j : j + len(row)]
+            wider[j] -= divided
+            wider[j + 1] += divided
+        rows = wider
     return rows
 
 
 def summed(differences: Array, zero: int) -> Array:
     """The list that has these differences, and is 0 in the place `zero`."""
-    before = -np.cumsum(differences[:zero][::-1])[::-1]
-    return np.concatenate([before, [0], np.cumsum(differences[zero:])])
+    before = -differences[:zero][::-1].cumsum()[::-1]
+    return np.concatenate([before, [0], differences[zero:].cumsum()])
 
 
 def summed_back(H: Array, zero: int) -> Array:
     """The matrix A with A @ differences = H @ summed(differences, zero)."""
-    after = np.cumsum(H[:, :zero:-1], axis=1)[:, ::-1]
-    return np.hstack([-np.cumsum(H[:, :zero], axis=1), after])
+    A = np.empty((len(H), H.shape[1] - 1))
+    np.cumsum(-H[:, :zero], axis=1, out=A[:, :zero])
+    np.cumsum(H[:, :zero:-1], axis=1, out=A[:, zero:][:, ::-1])
+    return A

@@ -125,7 +125,7 @@ class Sampling:
         """How many different measurements there are, or `limit` if there are more."""
         if self.points is None:
             return min(len(self.sites), limit)
-        if len(np.unique(self.points[: 2 * limit])) >= limit:  # that saves sorting a million
+        if len(set(self.points[: 2 * limit].tolist())) >= limit:  # that saves sorting a million
             return limit
         return min(len(np.unique(self.points)), limit)
 

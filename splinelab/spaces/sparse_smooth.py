@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky_banded, solve_banded
 
+from ..csr import block_diagonal
 from ..inputs import Array
 from .grid import Grid, differenced, summed, summed_back
 from .measurements import FourierSamples
@@ -56,7 +57,7 @@ class SparseSmoothSpace:
     @cached_property
     def L(self) -> sparse.csr_array:
         """diag(L₁, R). The first rows list the jumps of s₁, and the others have ‖R·c₂‖² = ∫(D^N₂ s₂)²."""
-        return sparse.block_diag([self.first.L, self._R], format="csr")[:, self._order]
+        return block_diagonal([self.first.L, self._R])[:, self._order]
 
     @cached_property
     def _root(self) -> Array:

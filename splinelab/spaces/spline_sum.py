@@ -6,7 +6,9 @@ from math import factorial
 import numpy as np
 from scipy import sparse
 
+from ..csr import block_diagonal
 from ..inputs import Array
+from .band import band_matrix
 from .grid import Grid
 from .measurements import FourierSamples
 from .places import Places
@@ -34,7 +36,10 @@ class SplineSum:
 
     def H_at(self, places: Places) -> sparse.csr_array:
         """[H₁ H₂]."""
-        return sparse.hstack([self.first.H_at(places), self.second.H_at(places)], format="csr")
+        first, second = self.first, self.second
+        values = np.hstack([grid.values(places.cell, places.within) for grid in (first, second)])
+        offsets = np.concatenate([np.arange(first.order), first.size + np.arange(second.order)])
+        return band_matrix(values, places.cell, first.size + second.size, offsets)
 
     def from_jumps(self, jumps: Array) -> Array:
         one, two = jumps.reshape(2, -1)
@@ -58,7 +63,7 @@ class SplineSum:
 
     @cached_property
     def L(self) -> sparse.csr_array:
-        return sparse.block_diag([self.first.L, self.second.L], format="csr")
+        return block_diagonal([self.first.L, self.second.L])
 
 
 def split_sum(first: Grid, second: Grid, c: Array, shared: int) -> tuple[Array, Array]:

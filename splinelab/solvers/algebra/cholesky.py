@@ -6,7 +6,6 @@ product, which lists the entries, and one factorisation.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import cvxopt
@@ -15,6 +14,7 @@ from cvxopt import cholmod
 from scipy import sparse
 from scipy.linalg import lapack
 
+from ...csr import entry_rows
 from ...inputs import Array
 
 # On a lattice, a band of more diagonals than this takes longer to factorise than CHOLMOD's reordered matrix.
@@ -31,8 +31,10 @@ T = TypeVar("T")
 def with_lifted_diagonal(factorise: Callable[[float], T]) -> T:
     """Try factorise(1 + lift), which must multiply the diagonal by that, and raise ArithmeticError if it fails."""
     for lift in LIFTS:
-        with suppress(ArithmeticError):
+        try:
             return factorise(1 + lift)
+        except ArithmeticError:
+            continue
     raise ArithmeticError("the matrix is singular: the data do not determine the unpenalised functions")
 
 
@@ -45,8 +47,8 @@ class Entries(NamedTuple):
 
 
 def lower_triangle(G: sparse.csr_array) -> Entries:
-    rows = np.repeat(np.arange(G.shape[0]), np.diff(G.indptr))
-    below = np.flatnonzero(rows >= G.indices)
+    rows = entry_rows(G)
+    below = (rows >= G.indices).nonzero()[0]
     return Entries(rows=rows[below], columns=G.indices[below], values=G.data[below])
 
 
@@ -57,12 +59,12 @@ def outer_products(L: sparse.csr_array) -> tuple[Entries, Array]:
         L.sum_duplicates()
     # Each stored number of L is paired with itself, and with those before it in its row.
     stored = np.arange(L.nnz)
-    partners = 1 + stored - np.repeat(L.indptr[:-1], np.diff(L.indptr))
-    starts = np.concatenate([[0], np.cumsum(partners)])
-    earlier = np.repeat(stored + starts[:-1], partners)
+    partners = 1 + stored - L.indptr[entry_rows(L)]
+    starts = np.concatenate([[0], partners.cumsum()])
+    earlier = (stored + starts[:-1]).repeat(partners)
     earlier -= np.arange(starts[-1])
-    products = np.repeat(L.data, partners) * L.data[earlier]
-    return Entries(rows=np.repeat(L.indices, partners), columns=L.indices[earlier], values=products), starts[L.indptr]
+    products = L.data.repeat(partners) * L.data[earlier]
+    return Entries(rows=L.indices.repeat(partners), columns=L.indices[earlier], values=products), starts[L.indptr]
 
 
 def _renumbered(rows: Array, columns: Array, order: Array) -> tuple[Array, Array]:
@@ -82,7 +84,7 @@ class BandedCholesky:
     def __init__(self, rows: Array, columns: Array, size: int, diagonals: int) -> None:
         self.length = size * diagonals
         self.places = columns.astype(int) * (diagonals - 1) + rows
-        self.diagonal = np.arange(0, self.length, diagonals)
+        self.diagonal = slice(0, None, diagonals)
         self._shape = (diagonals, size)
 
     def factorise(self, entries: Array) -> None:
@@ -163,7 +165,7 @@ class NormalMatrix:
 
     def __init__(self, G: sparse.csr_array, L: sparse.csr_array, sweep: Array | None = None) -> None:
         """`sweep` lists the unknowns in an order that keeps the band narrow, if their own order does not."""
-        self._sweep = slice(None) if sweep is None else sweep
+        self._sweep = sweep
         self._matrix = Combination(*normal_terms(G, L, sweep), size=G.shape[0])
         self._factorised: Array | None = None
 
@@ -171,8 +173,10 @@ class NormalMatrix:
         """The Cholesky factor is kept for as long as `d` is the same array."""
         if d is not self._factorised:
             self._factorised = None
-            self._matrix.factorise(np.append(d, 1.0))
+            self._matrix.factorise(np.concatenate([d, [1.0]]))
             self._factorised = d
+        if self._sweep is None:
+            return self._matrix.solve(b)
         c = np.empty(b.shape)
         c[self._sweep] = self._matrix.solve(b[self._sweep])
         return c

@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+from ...csr import block_diagonal, scaled_rows
 from ...inputs import Array
 from ..interior.equations import Equations
 from ..objective import Objective
@@ -57,8 +58,7 @@ class Parts:
         self.y = objective.y
         self.misfit_at_zero = objective.total(self.y**2)
         self._root = np.sqrt(2 * objective.weights)[:, None]
-        weighted = np.repeat(2 * objective.weights, np.diff(self.H.indptr)) * self.H.data
-        self._HtW = sparse.csr_array((weighted, self.H.indices, self.H.indptr), shape=self.H.shape).T.tocsr()  # 2HᵀW
+        self._HtW = scaled_rows(self.H, 2 * objective.weights).T.tocsr()  # 2HᵀW
         self.b = self.pull_on_c(self.y)
         self.shape = self.b.shape
 
@@ -154,20 +154,3 @@ class Parts:
             coordinate = part // self.orders
             keys.append(coordinate + np.minimum(middles, 1 + 1e-9 - middles))  # 1e-9 settles ties for one side
         return np.argsort(np.concatenate(keys))
-
-
-def block_diagonal(matrices: Sequence[sparse.csr_array], factors: Array | None = None) -> sparse.csr_array:
-    """sparse.block_diag of factor·matrix, in a tenth of the time. In a small fit that is a tenth of the whole."""
-    if len(matrices) == 1 and factors is None:
-        return matrices[0]
-    data = []
-    indices = []
-    indptr = [np.zeros(1, int)]
-    columns = 0
-    for matrix, factor in zip(matrices, np.ones(len(matrices)) if factors is None else factors):
-        data.append(factor * matrix.data)
-        indices.append(columns + matrix.indices)
-        indptr.append(indptr[-1][-1] + matrix.indptr[1:])
-        columns += matrix.shape[1]
-    rows = sum(matrix.shape[0] for matrix in matrices)
-    return sparse.csr_array(tuple(map(np.concatenate, (data, indices, indptr))), shape=(rows, columns))

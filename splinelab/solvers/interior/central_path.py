@@ -13,6 +13,7 @@ from ...inputs import Array
 from ..algebra.augmented import MAX_BANDWIDTH, AugmentedMatrix
 from ..objective import STIFF, Objective
 from ..operators import as_sparse
+from .cones import bounds_in
 from .equations import Equations, by_augmented_equations, by_normal_equations
 from .newton import Point, first_point, newton_step, point_at
 
@@ -87,7 +88,7 @@ class CentralPath:
 
     def relative_gap(self, point: Point) -> float:
         """Measured against the penalty alone: at small λ the misfit would hide a penalty that is far too large."""
-        penalty = float((point.x @ self.prices).sum())
+        penalty = float(bounds_in(point.x) @ self.prices)
         one_jump = min(self.prices[0] * self.jump_size, self.flat_misfit)
         return point.gap / max(penalty, one_jump)
 
@@ -118,10 +119,11 @@ class CentralPath:
     def _equations(self) -> Equations:
         objective = self.objective
         H, Ht, L, Lt = objective.H, objective.Ht, objective.L, objective.Lt
+        twice_weights = 2 * objective.weights
         return Equations(
             L=L,
             Lt=Lt,
-            pull=lambda c: 2 * (Ht @ objective.weighted(objective.y - H @ c)),
+            pull=lambda c: Ht @ (twice_weights * (objective.y - H @ c)),
             solve=partial(by_normal_equations, objective.normal.solve, L, Lt),
         )
 

@@ -70,7 +70,7 @@ class Signs(Cone):
         self.products = x.size
         self.ratio = x / s
 
-    @cached_property
+    @property
     def stiffness(self) -> Array:
         return 1 / (self.ratio[0] + self.ratio[1])
 
@@ -78,7 +78,7 @@ class Signs(Cone):
         return (mu - dx * ds) / self.s
 
     def change(self, aim: Array, dp: Array, extension: Array) -> tuple[Array, Array]:
-        ds = -SIDES * dp
+        ds = np.array([-dp, dp])
         return self.response(aim, ds), ds
 
     def response(self, aim: Array, ds: Array) -> Array:
@@ -128,7 +128,9 @@ class Lengths(Cone):
         dx = aim - self.x
         dx[0] += dot(self.p, extension) + dot(self.u, dp)
         dx[1] += extension
-        return dx, np.array([np.zeros_like(dp), -dp])
+        ds = np.zeros(dx.shape, complex)
+        ds[1] = -dp
+        return dx, ds
 
     def speed(self, dx: Array, ds: Array) -> float:
         dt = dx[0].real
@@ -144,7 +146,7 @@ def _root(a: Array, b: Array, c: Array) -> float:
 
 
 def cone_of(x: Array, s: Array) -> Cone:
-    return Lengths(x, s) if np.iscomplexobj(x) else Signs(x, s)
+    return Lengths(x, s) if x.dtype == complex else Signs(x, s)
 
 
 def pairs(t: Array, u: Array, p: Array, prices: Array) -> tuple[Array, Array]:
@@ -156,9 +158,9 @@ def pairs(t: Array, u: Array, p: Array, prices: Array) -> tuple[Array, Array]:
 
 def bounds_in(x: Array) -> Array:
     """t."""
-    return x[0].real if np.iscomplexobj(x) else x[0] + x[1]
+    return x[0].real if x.dtype == complex else x[0] + x[1]
 
 
 def jumps_in(x: Array) -> Array:
     """u."""
-    return x[1] if np.iscomplexobj(x) else x[0] - x[1]
+    return x[1] if x.dtype == complex else x[0] - x[1]

@@ -32,7 +32,7 @@ def mehrotra(cone: Cone, direction: Callable[[Array], Step[Rest]], recentre: boo
     longer step. That pays when factorising costs far more than solving.
     """
     x, s = cone.x, cone.s
-    dx, ds, _ = direction(np.zeros_like(x))
+    dx, ds, _ = direction(np.zeros(x.shape, x.dtype))
     predicted = min(1.0, cone.room(dx, ds))
     gap = np.vdot(x, s).real
     predicted_gap = max((1 - predicted) * gap + predicted**2 * np.vdot(dx, ds).real, 0.0)  # ⟨x, s⟩ after that step

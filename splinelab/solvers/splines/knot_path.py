@@ -71,7 +71,7 @@ class _Path:
 
     def _newton_step(self, x: Array, s: Array, unmet: float) -> tuple[float, Step[None]]:
         ratio = x / s
-        compliance = self.pieces.free_start()
+        compliance = self.pieces.free_start.copy()
         compliance[self.where] = (ratio[0] + ratio[1]) * self.sizes / self.prices
         solve = self.pieces.factorised(compliance)
         stretch = np.zeros_like(compliance)

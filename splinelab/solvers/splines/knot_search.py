@@ -11,6 +11,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -49,11 +50,12 @@ class Candidate:
     signs: Array  # a row for each spline of the sum: ±1 at its knots, and 0 elsewhere
     jumps: Array  # likewise
 
-    def on_grid(self, per_piece: Array) -> Array:
+    @cached_property
+    def jumps_at_nodes(self) -> Array:
         """The same with a column for each node."""
-        per_node = np.zeros((len(per_piece), self.pieces.nodes))
-        per_node[:, self.pieces.starts] = per_piece
-        return per_node
+        at_nodes = np.zeros((len(self.jumps), self.pieces.nodes))
+        at_nodes[:, self.pieces.starts] = self.jumps
+        return at_nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ class KnotSearch:
             pull = self.pull(spline)
             yield spline, pull
 
-            jumps = spline.on_grid(spline.jumps)
+            jumps = spline.jumps_at_nodes
             offenders = self._offenders(cells, pull, self.allowed & ~chosen).any(axis=0)
             value = self._value(spline)
             if not offenders.any() or self._is_near_enough(spline, gain=last_value - value):
@@ -96,7 +98,7 @@ class KnotSearch:
         if not (self.rough and self._is_crowded(jumps)):
             for count, (spline, pull) in enumerate(self.rounds(jumps), 1):
                 yield spline, pull
-                if count == MAX_ROUNDS or (count >= FEW_ROUNDS and self._is_crowded(spline.on_grid(spline.jumps))):
+                if count == MAX_ROUNDS or (count >= FEW_ROUNDS and self._is_crowded(spline.jumps_at_nodes)):
                     break
             else:
                 return
@@ -108,6 +110,8 @@ class KnotSearch:
     def _is_crowded(self, jumps: Array) -> bool:
         """Steps do not count, as they never need to move."""
         knots = np.flatnonzero(jumps[self.degrees > 0].any(axis=0))
+        if len(knots) <= RUN:
+            return False
         firsts, lasts = knots[:-RUN], knots[RUN:]
         ticks, gaps = self.moments.ticks, self.moments.gaps
         samples_per_knot = (ticks[lasts] - ticks[firsts]) / np.minimum(gaps[firsts], gaps[lasts]) / RUN
@@ -128,7 +132,7 @@ class KnotSearch:
         lowest = np.inf
         seen = set()
         for _ in range(MAX_ROUNDS):
-            starts = np.flatnonzero(signs.any(axis=0) | self.moments.breaks)
+            starts = (signs.any(axis=0) | self.moments.breaks).nonzero()[0]
             pieces = Pieces(self.moments, starts, self.lift)
             for reach in pieces.order, 4 * pieces.order, len(starts):  # from quick to sure
                 spline = self.settle(pieces, signs[:, starts], jumps[:, starts], reach)
@@ -139,7 +143,7 @@ class KnotSearch:
             pull = self.pull(spline)
             yield spline, pull
 
-            jumps = spline.on_grid(spline.jumps)
+            jumps = spline.jumps_at_nodes
             signs = np.sign(jumps)
             support = hash(signs.tobytes())
             offenders = self._offenders(pieces, pull, self.allowed & (signs == 0))
@@ -152,12 +156,13 @@ class KnotSearch:
 
     def best_spline(self, pieces: Pieces, signs: Array) -> Candidate:
         """As if the penalty were Σ price·sign·jump."""
-        forces = np.zeros((pieces.order, signs.shape[1]))
-        forces[self.degrees] = self.prices[:, pieces.starts] * signs
-        priced = np.zeros(forces.shape, bool)
-        priced[self.degrees] = signs != 0
+        is_knot = signs != 0
+        forces = np.zeros(pieces.b.shape)
+        forces[self.degrees] = self.prices.take(pieces.starts, axis=1) * signs
+        priced = np.zeros(pieces.b.shape, bool)
+        priced[self.degrees] = is_knot
         z, mu = pieces.solve(priced, forces)
-        return Candidate(pieces, z, mu, signs, np.where(signs != 0, pieces.jumps(z)[self.degrees], 0))
+        return Candidate(pieces, z, mu, signs, np.where(is_knot, pieces.jumps(z)[self.degrees], 0.0))
 
     def pull(self, spline: Candidate) -> Array:
         return spline.pieces.pull_at_every_node(spline.z, spline.mu)[self.degrees]
@@ -183,9 +188,18 @@ class KnotSearch:
             signs = np.where(wrong & (room == step), 0, signs)
 
     def _offenders(self, pieces: Pieces, pull: Array, eligible: Array) -> Array:
-        """For each spline, the eligible node of each piece that is pulled hardest, if that is above its price."""
+        """For each spline, the eligible node of each stretch that is pulled hardest, if that is above its price.
+
+        A stretch is a piece. Steps hardly disturb each other, so their pieces are also cut where the pull changes sign.
+        """
         size = np.abs(pull) / self.prices * eligible
-        worst = np.maximum.reduceat(size, pieces.starts, axis=1).repeat(pieces.counts, axis=1)
+        opens = np.zeros(size.shape, bool)
+        if pieces.order == 1:
+            opens[:, 1:] = pull[:, 1:] * pull[:, :-1] < 0
+        opens[:, pieces.starts] = True
+        firsts = opens.ravel().nonzero()[0]
+        lengths = np.concatenate([firsts[1:], [size.size]]) - firsts
+        worst = np.maximum.reduceat(size.ravel(), firsts).repeat(lengths).reshape(size.shape)
         return (size == worst) & (size > (ROUGH_OFFENCE if self.rough else OFFENCE))
 
     def _is_near_enough(self, spline: Candidate, gain: float) -> bool:
@@ -195,5 +209,5 @@ class KnotSearch:
 
     def _value(self, spline: Candidate) -> float:
         """Twice the objective, less Σ weight·y². The optimality conditions make it this short."""
-        prices = self.prices[:, spline.pieces.starts]
-        return float(np.sum(prices * np.abs(spline.jumps)) - spline.pieces.explained(spline.z))
+        prices = self.prices.take(spline.pieces.starts, axis=1)
+        return float(np.vdot(prices, np.abs(spline.jumps)) - spline.pieces.explained(spline.z))

@@ -7,6 +7,7 @@ spacing, and halve the objective. This file translates for them, and deals with 
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from math import factorial
 
@@ -18,7 +19,7 @@ from ..base import Chain, Solver
 from ..iterate import Iterate
 from ..objective import Objective
 from ..penalties import L1, blocks_of
-from .knot_guess import crowding_price, guess_jumps
+from .knot_guess import FEW_CELLS, crowding_price, guess_jumps, several_knots_price
 from .knot_path import is_needed
 from .knot_search import JITTER, Candidate, KnotSearch
 from .pieces import Moments, Pieces
@@ -58,7 +59,8 @@ def largest_dictionary(places: Places) -> int:
 
 
 def _is_uniform(places: Places) -> bool:
-    return bool(np.ptp(np.diff(places.ticks)) == 0)
+    widths = places.ticks[1:] - places.ticks[:-1]
+    return bool((widths == widths[0]).all())
 
 
 def rough_spline_solver(space: Splines, places: Places, measurements: int | None = None) -> Solver:
@@ -97,7 +99,7 @@ class Knots(Solver):
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         objective.require("the knot method", L1)
         search = self._search(objective, lam)
-        guess = self._guess(objective, search)
+        guess = self._guess(objective, search) if self._needs_guess(objective, search, start) else None
         jumps = self._at_nodes(start.jumps) if start else np.zeros(search.allowed.shape)
         if self.rough:
             quick = replace(_searchable(search), rough=True)
@@ -126,9 +128,9 @@ class Knots(Solver):
         for _ in range(REFINEMENTS):
             best = self._refined(objective, search, spline, best)
             yield best
-        return spline.on_grid(spline.jumps)
+        return spline.jumps_at_nodes
 
-    @property
+    @cached_property
     def _jump_unit(self) -> Array:
         """The jump in the j-th derivative, when the coefficient of (x/spacing)ʲ jumps by 1."""
         return np.array([[factorial(order - 1) / self.space.spacing ** (order - 1)] for order in self.space.orders])
@@ -146,13 +148,19 @@ class Knots(Solver):
             allowed=objective.remember("candidates", lambda: self._candidates(objective, moments)),
         )
 
-    def _guess(self, objective: Objective, search: KnotSearch) -> Array | None:
-        """Nearly the best jumps, if knots crowd so much that this saves time."""
+    def _needs_guess(self, objective: Objective, search: KnotSearch, start: Iterate | None) -> bool:
+        """It saves time below some price. On uneven cells it loses too many digits to pay so soon for a sum."""
         if self.rough and self.space.orders[0] == 1 and not _is_uniform(self.places):
-            return None  # steps call for cells so narrow that the guess takes three times its usual steps
-        samples = len(objective.y)
-        if search.prices[-1, 0] >= objective.remember("crowding price", lambda: crowding_price(search, samples)):
-            return None
+            return False  # steps call for cells so narrow that the guess takes three times its usual steps
+        is_quick = self.space.cells <= FEW_CELLS and (len(self.space.orders) == 1 or _is_uniform(self.places))
+        if is_quick and not (start or self.rough):
+            price = several_knots_price(search)
+        else:
+            price = objective.remember("crowding price", lambda: crowding_price(search, len(objective.y)))
+        return bool(search.prices[-1, 0] < price)
+
+    def _guess(self, objective: Objective, search: KnotSearch) -> Array:
+        """Nearly the best jumps."""
         prices = 2 * np.maximum(search.prices[:, :1], SOLVABLE_PRICE) / self._jump_unit
         sizes = [self.space.cells + order - 1 for order in self.space.orders]
         jumps = self._at_nodes(guess_jumps(objective, prices.repeat(self.space.cells - 1), sizes))
@@ -165,7 +173,7 @@ class Knots(Solver):
         return at_nodes
 
     def _iterate(self, spline: Candidate, pull: Array) -> Iterate:
-        jumps = (spline.on_grid(spline.jumps)[:, 1:-1] * self._jump_unit).ravel()
+        jumps = (spline.jumps_at_nodes[:, 1:-1] * self._jump_unit).ravel()
         c = self.space.from_pieces(spline.pieces.at_every_node(spline.z), jumps)
         dual = (2 * pull[:, 1:-1] / self._jump_unit).ravel()
         return Iterate(method="active set", c=c, jumps=jumps, dual=dual, balanced=True)

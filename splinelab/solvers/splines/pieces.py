@@ -21,7 +21,6 @@ from functools import cache, cached_property
 from math import comb
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from scipy.linalg import lapack
 
@@ -51,6 +50,14 @@ def carried(z: Array, distance: Array) -> Array:
     return z
 
 
+def powers(x: Array, count: int) -> Array:
+    """Row j holds xʲ."""
+    rows = np.ones((count, len(x)))
+    for j in range(1, count):
+        rows[j] = rows[j - 1] * x
+    return rows
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Moments:
     """The samples, as seen from the nodes of a grid. Every array has a column for each node."""
@@ -65,9 +72,13 @@ class Moments:
     @cached_property
     def scales(self) -> Array:
         """The gaps, rounded so coarsely that they are all equal unless the samples are spread very unevenly."""
-        usual = np.median(self.gaps)
+        usual = np.sort(self.gaps)[len(self.gaps) // 2]
         steps = np.log(self.gaps / usual) / np.log(SCALE_STEP)
         return np.asarray(usual * SCALE_STEP ** np.where(steps < 0, np.round(steps), np.floor(steps)))
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.breaks[1:].any())
 
     @classmethod
     def of_samples(cls, places: Places, y: Array, weights: Array, order: int) -> "Moments":
@@ -93,9 +104,10 @@ class Pieces:
         self.moments = moments
         self.order, self.nodes = moments.of_values.shape
         self.starts = starts
-        self.counts = np.append(starts[1:], self.nodes) - starts  # of the nodes in each piece
+        ends = np.concatenate([starts[1:], [self.nodes]])
+        self.counts = ends - starts  # of the nodes in each piece
         ticks = moments.ticks[starts]
-        self.lengths = np.append(ticks[1:], moments.ticks[-1]) - ticks
+        self.lengths = moments.ticks.take(ends, mode="clip") - ticks
         self.along = moments.ticks - ticks.repeat(self.counts)  # of each node, in its piece
         self.of_weights = shifted(moments.of_weights, self.along)
         self.of_values = shifted(moments.of_values, self.along)
@@ -123,12 +135,8 @@ class Pieces:
     @cached_property
     def _units(self) -> tuple[Array, Array]:
         """The usual size of each piece's z, and of its μ. Pivots are chosen well if each equation has size 1."""
-        powers = np.vander(self._length_unit, self.order, increasing=True).T
-        return 1 / powers, self.G[0].sum() / len(self.starts) * powers
-
-    @cached_property
-    def _has_gaps(self) -> bool:
-        return bool(self.moments.breaks[1:].any())
+        lengths = powers(self._length_unit, self.order)
+        return 1 / lengths, self.G[0].sum() / len(self.starts) * lengths
 
     @cached_property
     def _units_in_gaps(self) -> tuple[Array, Array]:
@@ -137,12 +145,18 @@ class Pieces:
         has_samples = self.G[0] > 0
         ends = self.moments.ticks[[0, *self.starts[has_samples], -1]]
         gap = np.diff(ends)[np.cumsum(has_samples)]  # that each piece lies in, or leads into
-        growth = np.vander(np.maximum(gap / self._length_unit, 1), self.order).T
+        growth = powers(np.maximum(gap / self._length_unit, 1), self.order)[::-1]
         return np.where(has_samples, z_unit, z_unit * growth), np.where(self.G[::2] > 0, mu_unit, mu_unit / growth)
 
     @cached_property
     def _band(self) -> Array:
-        return _band(self.G, self.lengths, self.order)
+        """The matrix with no jump allowed. Entry (r, c) is stored at [c, 2N + r − c], which is LAPACK's layout."""
+        N = self.order
+        of_length = powers(self.lengths, N)
+        of_last_length = np.zeros(of_length.shape)
+        of_last_length[:, 1:] = of_length[:, :-1]
+        terms = np.concatenate([self.G, of_length, of_last_length])
+        return (terms.T @ _layout(N)).reshape(-1, 3 * N + 1)
 
     @cached_property
     def loose(self) -> Array:
@@ -150,6 +164,7 @@ class Pieces:
         z_unit, mu_unit = self._units
         return z_unit / mu_unit / SLACK
 
+    @cached_property
     def free_start(self) -> Array:
         """The compliances of one polynomial: the first piece may be any, and nothing may jump after it."""
         compliance = np.zeros(self.b.shape)
@@ -158,18 +173,19 @@ class Pieces:
 
     def solve(self, priced: Array, forces: Array) -> tuple[Array, Array]:
         """z and μ, if the jumps where `priced` is True meet those `forces`. All four have shape (N, pieces)."""
-        compliance = priced * self.loose + self.free_start()
+        compliance = priced * self.loose + self.free_start
         return self.factorised(compliance)(-compliance * forces, self.b)
 
     def factorised(self, compliance: Array) -> Callable[[Array, Array], tuple[Array, Array]]:
         """A function from the stretches and b to z and μ."""
         N = self.order
-        z_unit, mu_unit = self._units_in_gaps if self._has_gaps else self._units
+        has_gaps = self.moments.has_gaps
+        z_unit, mu_unit = self._units_in_gaps if has_gaps else self._units
         row_factors = 1 / np.concatenate([z_unit + compliance * mu_unit, mu_unit]).T
         for lift in self.lift, *RESCUING_LIFTS:
             # SciPy's solve_banded keeps no factors, and takes three times as long on the usual small systems.
             matrix = self._matrix(compliance, row_factors, lift).T
-            factors, pivots, singular = lapack.dgbtrf(matrix, N, N, overwrite_ab=not self._has_gaps)
+            factors, pivots, singular = lapack.dgbtrf(matrix, N, N, overwrite_ab=not has_gaps)
             if not singular:
                 break
         else:  # a pivot has cancelled to 0. A tiny one makes the jumps huge, and the search then drops one of them
@@ -179,7 +195,7 @@ class Pieces:
         def solve(stretch: Array, b: Array) -> tuple[Array, Array]:
             right_side = (np.concatenate([stretch, b]).T * row_factors).ravel()
             solution, _ = lapack.dgbtrs(factors, N, N, right_side, pivots)
-            if self._has_gaps:  # no units suit every λ there, so solve once more for what is left over
+            if has_gaps:  # no units suit every λ there, so solve once more for what is left over
                 A = sparse.dia_array((matrix[N:], np.arange(N, -N - 1, -1)), shape=(len(solution),) * 2)
                 solution += lapack.dgbtrs(factors, N, N, right_side - A @ solution, pivots)[0]
             mu, z = solution.reshape(-1, 2, N).transpose(1, 2, 0).copy()
@@ -190,9 +206,10 @@ class Pieces:
     def _matrix(self, compliance: Array, row_factors: Array, lift: float) -> Array:
         N = self.order
         # A stored column holds consecutive rows, so its factors are a window on their list.
-        spare = np.ones(2 * N)
-        windows = sliding_window_view(np.concatenate([spare, row_factors.ravel(), spare]), 3 * N + 1)
-        band = self._band * windows[: len(self._band)]
+        padded = np.zeros((len(row_factors) + 2, 2 * N))
+        padded[1:-1] = row_factors
+        windows = np.ndarray(self._band.shape, buffer=padded, strides=(padded.itemsize, padded.itemsize))
+        band = self._band * windows
         diagonal = band.reshape(-1, 2 * N, 3 * N + 1)[:, :, 2 * N]
         diagonal[:, :N] = -compliance.T * row_factors[:, :N]
         diagonal[:, N:] *= 1 + lift
@@ -218,38 +235,28 @@ class Pieces:
             of_residual -= self.of_weights[i : i + self.order] * z[i]
         # Each piece ends by taking its total off the running sum, or a long piece would swamp the short ones after it.
         of_residual[:, self.starts + self.counts - 1] -= np.add.reduceat(of_residual, self.starts, axis=1)
-        passed = np.zeros_like(of_residual)
-        np.cumsum(of_residual[:, :-1], axis=1, out=passed[:, 1:])
-        passed -= passed[:, self.starts].repeat(self.counts, axis=1)
+        passed = np.zeros(of_residual.shape)
+        of_residual[:, :-1].cumsum(axis=1, out=passed[:, 1:])
+        passed -= passed.take(self.starts, axis=1).repeat(self.counts, axis=1)
         return shifted(mu.repeat(self.counts, axis=1) - passed, -self.along)
-
-
-def _band(pooled: Array, lengths: Array, N: int) -> Array:
-    """The matrix with no jump allowed. Entry (r, c) is stored at [c, 2N + r − c], which is LAPACK's layout."""
-    terms = np.concatenate([pooled, lengths ** np.arange(N)[:, None]])
-    band = (terms.T @ _layout(N)).reshape(-1, 2 * N, 3 * N + 1)
-    # A piece's T also acts on the next node's μ, so those columns belong one block later.
-    from_previous = band[:-1, :N, : 2 * N].copy()
-    band[0, :N, : 2 * N] = 0
-    band[1:, :N, : 2 * N] = from_previous
-    return band.reshape(-1, 3 * N + 1)
 
 
 @cache
 def _layout(N: int) -> Array:
-    """Where each moment of a piece, and each power of its length, goes in the 2N columns of its μ and z."""
-    layout = np.zeros((3 * N - 1, 2 * N, 3 * N + 1))
+    """Where a piece's moments, and the powers of its length and of the last one's, go in the columns of its μ and z."""
+    layout = np.zeros((4 * N - 1, 2 * N, 3 * N + 1))
 
     def put(term: int, row: int, column: int, factor: float) -> None:
-        layout[term, column % (2 * N), 2 * N + row - column] = factor
+        layout[term, column, 2 * N + row - column] = factor
 
-    mu, z, next_mu, power = 0, N, 2 * N, 2 * N - 1  # where each kind starts
+    last_z, mu, z, next_mu = -N, 0, N, 2 * N  # where each kind of unknown starts
+    length, last_length = 2 * N - 1, 3 * N - 1  # and each kind of power
     for i in range(N):
-        put(power, mu + i, z + i, 1)
-        put(power, z + i, mu + i, 1)
+        put(length, mu + i, z + i, 1)
+        put(length, z + i, mu + i, 1)
         for j in range(N):
             put(i + j, z + i, z + j, 1)  # G
         for j in range(i, N):
-            put(power + j - i, next_mu + i, z + j, -comb(j, i))  # −T
-            put(power + j - i, z + j, next_mu + i, -comb(j, i))  # −Tᵀ
-    return layout.reshape(3 * N - 1, -1)
+            put(length + j - i, next_mu + i, z + j, -comb(j, i))  # −T
+            put(last_length + j - i, last_z + j, mu + i, -comb(j, i))  # −Tᵀ
+    return layout.reshape(4 * N - 1, -1)
