@@ -1,6 +1,7 @@
-"""Each lab in a real JupyterLab on one core: from a jump of its first slider to a new frame, and to the last one.
+"""Each lab in a real JupyterLab on one core: from a slider's jump, or a move of the pointer, to a new frame.
 
-python benchmarks/labs.py [lab names]. SPLINELAB_PYTHON names another environment's interpreter to serve from.
+python benchmarks/labs.py [lab names]. The screen has two pixels for each of the page's, so sharp frames are four times
+as large. SPLINELAB_PYTHON names another environment's interpreter to serve from.
 """
 
 from common import duration, header, row  # isort: skip
@@ -15,44 +16,79 @@ import psutil
 
 from splinelab import labs
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from jupyterlab_driver import PICTURE, STATUS, browser_page, close_kernels, drag, open_lab, server  # noqa: E402
+TESTS = Path(__file__).parents[1] / "tests"
+sys.path.insert(0, str(TESTS))
+from jupyterlab_driver import PICTURE, STATUS, browser_page, close_kernels, open_lab, server  # noqa: E402
 
+DENSITY = 2
 WATCH = """([picture, status]) => {
-    const text = () => document.querySelector(status).innerText;
-    const begin = () => { window.move = {at: performance.now(), was: text(), frames: []} };
-    document.addEventListener("mousedown", begin, true);
-    document.querySelector(picture).addEventListener("load", () => move.frames.push(performance.now() - move.at));
-    window.settled = () => text() !== move.was && !text().startsWith("running");
+    picture = document.querySelector(picture);
+    window.move = {at: 0, coarse: [], sharp: []};
+    const begin = event => { if (event.buttons) move = {at: event.timeStamp, coarse: [], sharp: []} };
+    for (const type of ["pointerdown", "pointermove"]) document.addEventListener(type, begin, true);
+    const isSharp = () => picture.naturalWidth > 1.5 * picture.clientWidth;
+    picture.addEventListener("load", () => move[isSharp() ? "sharp" : "coarse"].push(performance.now() - move.at));
+    window.rests = () => move.sharp.length && isSharp() && !document.querySelector(status).innerText.startsWith("run");
 }"""
 
 
-def measure(page):
-    page.evaluate(WATCH, [PICTURE, STATUS])
-    track, times = page.locator(".noUi-base").first.bounding_box(), []
-    for fraction in 0.1, 0.9, 0.3, 0.7, 0.2, 0.5, 0.02, 0.6, 0.4, 0.8:
+def jump_slider(page):
+    """For each jump, the times of the first frame, of the last, and from that to the sharp one."""
+    track = page.locator(".noUi-base").first.bounding_box()
+    for fraction in 0.1, 0.9, 0.3, 0.7, 0.2, 0.5, 0.02, 0.6, 0.4, 0.8, 0.5:
         x = track["x"] + fraction * track["width"]
-        if abs(x - page.locator(".noUi-handle").first.bounding_box()["x"] - 8) < 14:
-            continue  # a click on the handle moves nothing
+        if abs(x - page.locator(".noUi-handle").first.bounding_box()["x"] - 8) < 0.07 * track["width"] + 8:
+            continue  # a click so near the handle may move nothing
         page.mouse.click(x, track["y"] + 2)
-        page.wait_for_function("settled()", polling=100)
-        page.wait_for_timeout(250)
-        frames = page.evaluate("move.frames")
-        times += [(frames[0] / 1000, frames[-1] / 1000)] if frames else []
-    drag(page, 0.9, 0.45, 40)
-    page.wait_for_function("settled()", polling=100)
-    return [f"{duration(np.median(each))} ({duration(each.max())})" for each in np.transpose(times)]
+        page.wait_for_function("rests()", polling=150)
+        page.wait_for_timeout(150)
+        move = page.evaluate("move")
+        if move["coarse"]:
+            yield move["coarse"][0], move["coarse"][-1], move["sharp"][-1] - move["coarse"][-1]
 
 
-header("lab", "first frame: median (worst)", "settled: median (worst)")
+def drag_pointer(page, start):
+    """Round a small circle, a step at a time. For each step, the time to the next frame."""
+    page.mouse.move(*start)
+    page.mouse.down()
+    for angle in np.linspace(0, 4 * np.pi, 31)[1:]:
+        page.mouse.move(start[0] + 30 * np.sin(angle), start[1] + 15 * (np.cos(angle) - 1))
+        page.wait_for_timeout(60)
+        for _ in range(10):
+            if frames := page.evaluate("move.coarse"):
+                yield frames[0]
+                break
+            page.wait_for_timeout(30)
+    page.mouse.up()
+
+
+def spread(milliseconds):
+    return (
+        f"{duration(np.median(milliseconds) / 1000)} ({duration(max(milliseconds) / 1000)})"
+        if len(milliseconds)
+        else ""
+    )
+
+
+header("lab", "slider to frame", "pointer to frame", "slider to settled", "settled to sharp")
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
-    with server(folder) as jupyter, browser_page() as page:
+    screen = {"viewport": {"width": 1330, "height": 900}, "device_scale_factor": DENSITY}
+    with server(folder) as jupyter, browser_page(**screen) as page:
         psutil.Process(jupyter["pid"]).cpu_affinity([0])  # its kernels inherit this
         for lab in sys.argv[1:] or labs.ALL:
-            open_lab(page, jupyter, folder, lab)
-            row(f"`{lab}`", *measure(page))
+            notebook = open_lab(page, jupyter, folder, lab)
+            page.evaluate(WATCH, [PICTURE, STATUS])
+            drags = []
+            for panel, place in notebook.ask(
+                f"__import__('runpy').run_path({str(TESTS / 'lab_checks.py')!r})['grips'](lab)"
+            ):
+                notebook.wait_for_labs()
+                drags.append(spread(list(drag_pointer(page, notebook.on_page(place, panel)))))
+            notebook.wait_for_labs()
+            jumps = list(jump_slider(page)) if page.locator(".noUi-base").count() else []
+            first, last, sharp = np.reshape(jumps, (-1, 3)).T
+            row(f"`{lab}`", spread(first), "; ".join(drags), spread(last), spread(sharp))
             if shots := os.environ.get("SPLINELAB_SCREENSHOTS"):
-                page.wait_for_timeout(300)
                 page.screenshot(path=Path(shots) / f"{lab}.png")
             close_kernels(page, jupyter)

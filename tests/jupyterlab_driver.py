@@ -3,6 +3,7 @@
 SPLINELAB_PYTHON names another environment's interpreter to serve from, such as Binder's.
 """
 
+import ast
 import json
 import os
 import re
@@ -22,6 +23,7 @@ BROWSER = os.environ.get("SPLINELAB_BROWSER") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
 LAB, PICTURE, STATUS = ".splinelab-live", ".splinelab-picture", ".splinelab-status"
+ZONE = ".splinelab-zone"
 ENDED = re.compile("^(settled|not converged|diverging|failed)")
 PATIENCE = 240_000  # milliseconds: the longest cell, on a busy machine
 expect.set_options(timeout=60_000)
@@ -67,10 +69,10 @@ def change_setting(folder, plugin, **values):
 
 
 @contextmanager
-def browser_page():
+def browser_page(**options):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER)
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}, **options})
         page.set_default_timeout(60_000)
         page.on("dialog", lambda dialog: dialog.accept())  # "leave this page?"
         yield page
@@ -122,6 +124,27 @@ class Notebook:
     def outputs(self, index):
         return self.evaluate("return panel.content.widgets[argument].model.outputs.toJSON()", index)
 
+    def ask(self, expression):
+        """The value of a Python expression in the kernel, as far as JSON can carry it. No cell runs."""
+        script = """const request = {code: "", silent: true, user_expressions: {answer: argument}};
+            return (await panel.sessionContext.session.kernel.requestExecute(request).done).content"""
+        reply = self.evaluate(script, f"__import__('json').dumps({expression})")["user_expressions"]["answer"]
+        assert reply["status"] == "ok", reply
+        return json.loads(ast.literal_eval(reply["data"]["text/plain"]))
+
+    def on_page(self, point, panel=0):
+        """Where the page shows a point that is given in the data coordinates of `lab`'s panel."""
+        to_fractions = f"(lab.screen.axes[{panel}].transData - lab.screen.figure.transFigure)"
+        across, up = self.ask(f"{to_fractions}.transform({[float(each) for each in point]}).tolist()")
+        box = self.page.locator(PICTURE).bounding_box()
+        return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
+
+    def wait_for_size(self, density=1):
+        """Until the picture on screen has a pixel for each of the screen's."""
+        sharp = """([picture, density]) => [...document.querySelectorAll(picture)].every(
+            each => each.clientWidth && Math.abs(each.naturalWidth / density - each.clientWidth) <= 2)"""
+        self.page.wait_for_function(sharp, arg=[PICTURE, density], polling=50)
+
     def save(self):
         self.evaluate("await panel.context.save()")
         return nbformat.read(self.path, 4)
@@ -144,13 +167,21 @@ def printed(outputs):
     return "".join("".join(text) for text in texts + results)
 
 
-def open_lab(page, jupyter, folder, name, *later_cells):
+def open_lab(page, jupyter, folder, name, *later_cells, arguments=""):
     """Run a notebook's first cell, which shows the lab."""
-    source = f"from splinelab import labs; lab = labs.{name}(); lab.wait()"
+    source = f"from splinelab import labs; lab = labs.{name}({arguments}); lab.wait()"
     notebook = Notebook.of(page, jupyter, folder / f"{name}.ipynb", source, *later_cells)
     notebook.run(0)
     notebook.wait_for_labs()
+    notebook.wait_for_size(page.evaluate("devicePixelRatio"))
     return notebook
+
+
+def stroke(page, start, end, moves=10):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=moves)
+    page.mouse.up()
 
 
 def click_track(slider, fraction):

@@ -1,5 +1,6 @@
 """What would make a lab's picture hard to read, found from where its artists are."""
 
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -64,4 +65,24 @@ def faults(lab):
                 found.append(f"{artist.get_label()!r} runs off panel {index}")
             if ax.get_legend() and _inside(ax.get_legend().get_window_extent().padded(-SLACK), points[within]).any():
                 found.append(f"{artist.get_label()!r} runs under the legend of panel {index}")
+    return found
+
+
+def grips(lab):
+    """For each panel that takes a drag: its number, and a place at which the pointer takes hold of something."""
+    found = []
+    for touch in lab.touches:
+        ax = touch.ax
+        marks = [line.get_xydata() for line in ax.lines if line.get_marker() != "None" and len(line.get_xydata())]
+        middle = (ax.transAxes - ax.transData).transform((0.5, 0.5))
+        for place in [*(each[len(each) // 3] for each in marks), middle] if touch.drag else []:
+            target = ax.transData.inverted().transform(ax.transData.transform(place) + (15, 10))
+            panel, frames = ax.figure.axes.index(ax), lab.panel.canvas.frames
+            with suppress(ValueError):
+                lab.drag(place, target, panel=panel)
+            holds = lab.panel.canvas.frames != frames
+            lab.reset().wait()
+            if holds:
+                found.append((panel, place.tolist()))
+                break
     return found

@@ -144,12 +144,13 @@ while not pathlib.Path("clicked").exists(): time.sleep(0.05)"""
     page.get_by_text("drawing", exact=True).wait_for()
     click_track(page.locator(SLIDER), 0.9)
     if subshells:
-        expect(page.locator(STATUS)).not_to_have_text(before)
+        expect(page.locator(STATUS)).not_to_contain_text(before.removeprefix("settled"))
     else:
-        page.wait_for_timeout(1500)
-        assert page.locator(STATUS).inner_text() == before  # the move waits its turn
+        page.wait_for_timeout(1500)  # the move waits its turn
+        assert page.locator(STATUS).inner_text() == before.replace("settled", "waiting for the running cell")
     (tmp_path / "clicked").touch()
     notebook.evaluate("await window.running")
+    expect(page.locator(STATUS)).to_contain_text("settled")
     expect(page.locator(STATUS)).not_to_have_text(before)
     assert ["image/png" in output.get("data", {}) for output in notebook.outputs(1)] == [False, True]
 

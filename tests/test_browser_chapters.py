@@ -1,4 +1,4 @@
-"""Every chapter in JupyterLab, as a student goes through it: cell by cell, moving every control on the way."""
+"""Every chapter in JupyterLab, as a student goes through it: cell by cell, touching every lab on the way."""
 
 import re
 import shutil
@@ -6,12 +6,23 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from jupyterlab_driver import LAB, STATUS, Notebook, click_track, printed
+from jupyterlab_driver import LAB, STATUS, ZONE, Notebook, click_track, printed, stroke
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(ROOT.glob("chapters/*.ipynb"))
 TOO_LONG_TO_REPEAT = "04", "06", "07", "10", "13", "14"  # test_chapters.py checks the order of their cells instead
+
+
+def touch_every_panel(notebook, lab):
+    for zone in lab.locator(ZONE).all():
+        zone.scroll_into_view_if_needed()
+        box = zone.bounding_box()
+        start, end = ((box["x"] + share * box["width"], box["y"] + share * box["height"]) for share in (0.4, 0.6))
+        notebook.page.mouse.click(*start)
+        stroke(notebook.page, start, end, moves=3)
+        notebook.wait_for_labs()
+        expect(lab.locator(STATUS)).not_to_contain_text("failed")
 
 
 def move_every_control(notebook, lab):
@@ -50,6 +61,7 @@ def test_a_chapter_shows_the_same_however_its_labs_are_left(page, jupyter, tmp_p
     for index, cell in cells.items():
         assert summary(notebook.run(index)) == summary(cell.outputs), f"cell {index}"
         if index in lab_cells:
+            touch_every_panel(notebook, page.locator(f".jp-mod-active {LAB}"))
             move_every_control(notebook, page.locator(f".jp-mod-active {LAB}"))
 
     if not chapter.name.startswith(TOO_LONG_TO_REPEAT):

@@ -106,6 +106,10 @@ class Lab(Generic[F]):
         return self._display.screen
 
     @property
+    def touches(self) -> Sequence[Touch]:
+        return self._gestures.touches
+
+    @property
     def values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 

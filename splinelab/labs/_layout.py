@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.ticker import AutoLocator
@@ -107,11 +108,14 @@ def room_for_labels(figure: Figure) -> list[tuple[int, ...]]:
     """In characters and lines. While this stays the same the panels can stay put, which saves a tenth of a second."""
 
     def room(ax: Axes) -> tuple[int, ...]:
-        numbers = [
-            ruler.get_major_formatter().format_ticks(list(ruler.get_majorticklocs())) for ruler in (ax.xaxis, ax.yaxis)
-        ]
-        ticks = [max(map(len, each), default=0) for each in numbers]
         lines = [len(text.splitlines()) for text in (ax.get_title(), ax.get_xlabel(), ax.get_ylabel())]
-        return *ticks, *lines
+        return _longest_tick(ax.xaxis), _longest_tick(ax.yaxis), *lines
 
     return [room(ax) for ax in figure.axes]
+
+
+def _longest_tick(ruler: Axis) -> int:
+    low, high = sorted(ruler.get_view_interval())
+    ticks = list(ruler.get_majorticklocs())
+    labels = ruler.get_major_formatter().format_ticks(ticks)
+    return max((len(label) for tick, label in zip(ticks, labels) if low <= tick <= high), default=0)

@@ -112,14 +112,18 @@ class Screen:
         """What is plotted in here lasts for one frame, so that a lab's `draw` may simply plot."""
         panels = [*self.axes, *self._strips.values()]
         was_current = self.is_current
+        boxes = [ax.get_position(original=True) for ax in self.figure.axes]
         self._sketch.begin(panels)
         try:
             yield
         finally:
             self._moving = [artist for artist in self._moving if artist.figure is not None]  # ax.clear() drops them
             has_same_limits = self._sketch.end(panels)
-        if self._sketch.has_colorbar:
+        if len(self.figure.axes) != len(boxes):
             self._placed = False
+        elif self._sketch.has_colorbar:  # the new one takes the old one's place
+            for ax, box in zip(self.figure.axes, boxes):
+                ax.set(position=box, in_layout=ax.get_in_layout())
         elif self._sketch.artists and was_current and has_same_limits:
             self.figure.stale = False  # plotting has most likely set the same labels again. At rest we make sure
             self._background_in_doubt = True
