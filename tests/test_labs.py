@@ -11,7 +11,7 @@ from PIL import Image
 
 import splinelab as sl
 from splinelab import datasets, labs
-from splinelab.labs import _engine, _notebook
+from splinelab.labs import _engine, _notebook, _solve
 
 X, Y, _ = datasets.bent_line(25, seed=3)
 POINTS, VALUES, _ = datasets.planes(60, seed=3)
@@ -163,7 +163,7 @@ def test_slow_motion_replays_a_settled_lab():
         lab = counting_lab().wait()
         lab.panel.slow.value = True
         assert (lab.fit, lab.state) == (0, "running")
-        await lab._task
+        await lab._solve.task
         return lab
 
     assert asyncio.run(replay()).fit == 4
@@ -171,7 +171,7 @@ def test_slow_motion_replays_a_settled_lab():
 
 def test_newest_value_wins_on_an_event_loop(monkeypatch):
     monkeypatch.setattr(_engine, "FIRST_SLICE", 0)
-    monkeypatch.setattr(_engine, "SLICE", 0)
+    monkeypatch.setattr(_solve, "SLICE", 0)
 
     async def drag():
         lab = counting_lab()
@@ -179,7 +179,7 @@ def test_newest_value_wins_on_an_event_loop(monkeypatch):
             lab.controls["stop"].value = stop
             await asyncio.sleep(0)
         assert lab.state == "running" and counting_lab(blocking=True).state == "settled"
-        await lab._task
+        await lab._solve.task
         return lab
 
     assert asyncio.run(drag()).fit == 6

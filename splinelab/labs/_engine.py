@@ -1,13 +1,11 @@
 """The one engine behind every lab: controls and gestures restart a generator, and its newest value is drawn."""
 
-import asyncio
 import io
 import os
-import threading
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Generic, NoReturn, Self, TypeVar, cast
+from functools import partial
+from typing import Any, Generic, NoReturn, Self
 
 from PIL import Image
 from traitlets import Bunch
@@ -19,24 +17,16 @@ from ._notebook import enrol, event_loop
 from ._panel import Panel
 from ._saved import SavedPicture
 from ._screen import Screen
+from ._solve import FIRST_SLICE, SLICE, F, Solve
 from ._status import settled_if_converged
 from ._touch import Gesture, Gestures, Touch
-
-FIRST_SLICE = 0.008  # seconds of solving before a move's first frame
-SLICE = 0.015  # seconds of solving before the kernel may look at the controls again
-BREATH = 0.002  # seconds for which it looks
-BLOCKING_SLICE = 0.5  # seconds between frames while a caller waits for the result
-BYTES_PER_SECOND = 150_000  # frames in mid-solve are paced for a slow link
-SLOW_MOTION = 0.08  # seconds for each iteration
-
-F = TypeVar("F")  # what a lab's steps yield: a fit, or anything else that its `draw` can show
 
 
 class Lab(Generic[F]):
     """A live figure.
 
     steps(previous, **values) yields fits for the controls' values; `previous` is the fit on screen, or None for
-    a cold start. draw(fit) updates the screen's moving artists and returns the status line. idle(**values) names
+    a cold start. draw(fit) plots, or moves the screen's artists, and returns the status line. idle(**values) names
     the controls that would do nothing at those values, and ending(fit) says in a word how a solve has ended.
     playback=True adds pause, step and restart. With blocking=True a move solves to the end at once, as Colab needs.
     `touches` say what the pointer does in each panel, and reset() undoes it.
@@ -62,9 +52,6 @@ class Lab(Generic[F]):
         self.controls = controls
         self.blocking = blocking
         self.device = device
-        self.fit: F | None = None
-        self.error: Exception | None = None
-        self.state = "running"  # then "stopped", "failed", "closed", or what ending(fit) says
 
         self._steps = steps
         self._open_display: Display[F] | None = Display(screen, draw, touches)  # until the lab is closed
@@ -72,13 +59,9 @@ class Lab(Generic[F]):
         self._reset = reset
         self._hint = self._tip = " ".join(dict.fromkeys(touch.hint for touch in touches if touch.hint))
         self._idle = idle
-        self._ending = ending
-        self._run: Iterator[F] = iter(())
-        self._task: asyncio.Task[None] | None = None
-        self._turn = 0  # a background task ends when a later one has begun
-        self._frame_due = 0.0
+        self._solve = Solve(self._draw, self._show_status, ending)
+        self._lock = self._solve.lock
         self._setting = False
-        self._lock = threading.RLock()  # JupyterLab's subshells, where they are on, call back from another thread
 
         self._saved = SavedPicture(repr(self), self._captioned)
         self.panel = Panel(controls, Canvas(self._receive), playback=playback, resettable=bool(reset and touches))
@@ -96,6 +79,18 @@ class Lab(Generic[F]):
         self.panel.reset.on_click(lambda button: self.reset())
         self.panel.slow.observe(self._replay_slowly, "value")
         self.panel.slow.disabled = self.blocking
+
+    @property
+    def fit(self) -> F | None:
+        return self._solve.fit
+
+    @property
+    def state(self) -> str:
+        return self._solve.state
+
+    @property
+    def error(self) -> Exception | None:
+        return self._solve.error
 
     @property
     def _display(self) -> Display[F]:
@@ -173,7 +168,7 @@ class Lab(Generic[F]):
         if self.state in ("stopped", "closed"):
             self.restart()
         self.panel.pause.value = False
-        self._finish()
+        self._solve.finish()
         if self.error:
             raise self.error
         return self
@@ -187,7 +182,7 @@ class Lab(Generic[F]):
         """Pause, and take one iteration. A solve that has ended stays as it is."""
         if self.state == "running":
             self.pause()
-            self._advance(0, show=True)
+            self._solve.advance(0, show=True)
         return self
 
     def restart(self) -> Self:
@@ -197,11 +192,10 @@ class Lab(Generic[F]):
     def close(self) -> None:
         """Free the figure, the solver, the fit and the widgets."""
         with self._lock:
-            self.state = "closed"
             # The notebook's output history keeps the lab itself alive, so it must let go of all that is large.
-            self._run = iter(())
-            self._steps = self._idle = self._ending = _closed
-            self.fit = self._open_display = self._reset = self._task = None
+            self._solve.close()
+            self._steps = self._idle = _closed
+            self._open_display = self._reset = None
             self._gestures = Gestures(())
             self._saved.cancel()
             self.panel.close()
@@ -240,8 +234,7 @@ class Lab(Generic[F]):
         except ValueError as refusal:
             self._tip = f"Not done: {refusal}."
         except Exception as error:
-            self.state = "failed"
-            self.error = error
+            self._solve.fail(error)
         self._show_status()
 
     def _perform(self, gesture: Gesture) -> Self:
@@ -251,7 +244,7 @@ class Lab(Generic[F]):
             self._start(self.fit)
         elif changed and self.fit is not None:
             with self._lock:
-                self._show_frame()
+                self._draw(self.fit)
                 self._show_status()
         return self
 
@@ -268,85 +261,32 @@ class Lab(Generic[F]):
     # Solving
 
     def _start(self, previous: F | None) -> Self:
-        def run(values: dict[str, Any]) -> Iterator[F]:  # a generator, so that errors in the set-up are caught too
-            yield from self._steps(previous, **values)
-
         with self._lock:
             if self.state == "closed":
                 _closed()
-            self._run = run(self.values)
-            self.state = "running"
-            self.error = None
+            self._solve.start(partial(self._steps, previous, **self.values))
             # Drawing before the callback returns makes the browser hold back moves that we cannot keep up with.
             first = FIRST_SLICE if self.device == "cpu" else 2 * SLICE  # a GPU often finishes in that, saving a frame
-            self._advance(0 if self.panel.pause.value or self.panel.slow.value else first, show=True)
+            self._solve.advance(0 if self.panel.pause.value or self.panel.slow.value else first, show=True)
             self._play()
         return self
 
-    def _advance(self, seconds: float, show: bool = False) -> None:
-        """Solve for about that long, then draw if a frame is wanted or due. Every solve goes through here."""
-        with self._lock:
-            if self.state != "running":
-                return
-            try:
-                finished = self._iterate(seconds)
-                if finished or show or time.perf_counter() >= self._frame_due:
-                    self._show_frame()
-                if finished:
-                    self.state = self._ending(cast(F, self.fit))
-            except Exception as error:
-                self.state = "failed"
-                self.error = error
-            except KeyboardInterrupt:
-                self.state = "stopped"
-                raise
-            finally:
-                self._show_status()
-
-    def _iterate(self, seconds: float) -> bool:
-        """Take one iteration, and more while the time lasts. Returns whether none is left."""
-        deadline = time.perf_counter() + seconds
-        for fit in self._run:
-            self.fit = fit
-            if time.perf_counter() >= deadline:
-                return False
-        return True
-
-    def _finish(self) -> None:
-        try:
-            while self.state == "running":
-                self._advance(BLOCKING_SLICE)
-        except KeyboardInterrupt:
-            self.state = "stopped"
-            self._show_status()
-            raise
-
     def _play(self) -> None:
-        """Carry on in the background if there is an event loop to do it on."""
-        self._turn += 1
+        self._solve.hold()
         self._show_status()
         if self.state != "running" or self.panel.pause.value:
             return
-        loop = event_loop()
-        if self.blocking or loop is None:
-            self._finish()
+        if self.blocking:
+            self._solve.finish()
         else:
-            self._task = loop.create_task(self._animate(self._turn))
-
-    async def _animate(self, turn: int) -> None:
-        while True:
-            slow = self.panel.slow.value
-            await asyncio.sleep(SLOW_MOTION if slow else BREATH)
-            if turn != self._turn or self.state != "running":
-                return
-            self._advance(0 if slow else SLICE, show=slow)
+            self._solve.carry_on(slowly=lambda: self.panel.slow.value)
 
     # Showing
 
-    def _show_frame(self) -> None:
-        self._display.move(cast(F, self.fit))
-        self._frame_due = time.perf_counter() + len(self._display.png) / BYTES_PER_SECOND
+    def _draw(self, fit: F) -> int:
+        self._display.move(fit)
         self._saved.update_soon(event_loop())
+        return len(self._display.png)
 
     def _show_status(self) -> None:
         idle = self._idle(**self.values)

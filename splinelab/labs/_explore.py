@@ -39,15 +39,18 @@ def explore(
     def draw(fit: F) -> str:
         fit.plot(ax).set_title("")
         relabel(ax, xlabel, ylabel)
+        for image, colours in zip(ax.images, colour_ranges):
+            image.set_clim(*colours)
         if legend := ax.get_legend():
             screen.legend(ax, handles=legend.legend_handles, labels=[text.get_text() for text in legend.get_texts()])
         return describe(fit)
 
-    # The least regularised fit reaches furthest, so axes that hold it can stay put.
+    # The least regularised fit reaches furthest, so axes and colours that hold it can stay put.
     lowest = tuple(low for low, _ in problem.lam_ranges)
     *_, loosest = problem.rough_solutions(lowest if len(lowest) > 1 else lowest[0], None)
     with screen.sketching():
         problem.wrap(loosest).plot(ax)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    colour_ranges = [image.get_clim() for image in ax.images]
     screen.elastic(ax)
     return Lab("explore", controls, steps, screen, draw, blocking=blocking)
