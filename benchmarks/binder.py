@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -18,9 +19,14 @@ from jupyter_client import BlockingKernelClient
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from jupyterlab_driver import PICTURE, STATUS, browser_page, drag, open_lab, server  # noqa: E402
+from jupyterlab_driver import PICTURE, STATUS, browser_page, drag, open_lab, server, stroke  # noqa: E402
 
 ROUND_TRIP, BYTES_PER_SECOND = 0.15, 250_000
+WATCH = """picture => {
+    picture = document.querySelector(picture);
+    window.arrived = {};
+    picture.onload = () => arrived[picture.naturalWidth > 1.5 * picture.clientWidth ? "sharp" : "coarse"] = Date.now();
+}"""
 
 
 class SlowLink:
@@ -47,15 +53,16 @@ def megabytes(process):
     return sum(each.memory_full_info().pss for each in [process, *process.children(recursive=True)]) / 2**20
 
 
-def after_letting_go(page):
-    page.evaluate(
-        "p => document.querySelector(p).addEventListener('load', () => { window.frame = Date.now() })", PICTURE
-    )
-    drag(page, 0.15, 0.7, 120)
+def after_letting_go(page, gesture):
+    """Seconds until the last coarse frame, which is the right picture, and until the sharp one."""
+    page.evaluate(WATCH, PICTURE)
+    gesture()
     released = time.time()
-    page.wait_for_timeout(4000)
+    page.wait_for_timeout(5000)
     assert page.locator(STATUS).inner_text().startswith("settled")
-    return page.evaluate("frame") / 1000 - released
+    return " / ".join(
+        duration(max(page.evaluate(f"arrived.{kind}") / 1000 - released, 0)) for kind in ("coarse", "sharp")
+    )
 
 
 def new_kernel(page, jupyter, folder):
@@ -71,7 +78,7 @@ def run(client, code):
     assert client.execute_interactive(code, output_hook=lambda message: None)["content"]["status"] == "ok"
 
 
-with tempfile.TemporaryDirectory() as name, browser_page() as page:
+with tempfile.TemporaryDirectory() as name, browser_page(device_scale_factor=2) as page:
     folder = Path(name)
     with server(folder) as jupyter:
         process = psutil.Process(jupyter["pid"])
@@ -85,28 +92,38 @@ with tempfile.TemporaryDirectory() as name, browser_page() as page:
             row(f"+ chapter {number}", f"{megabytes(process):.0f} MB")
 
         link = SlowLink(jupyter["port"])
-        header("lab", "last picture, after letting go")
+        header("lab", "after a slider: right / sharp", "after a drag in the picture")
         for lab in sys.argv[1:] or ("gtv", "htv", "deep_spline", "image"):
             link.slow = False
-            open_lab(page, {**jupyter, "url": f"http://127.0.0.1:{link.port}/"}, folder, lab)
+            notebook = open_lab(page, {**jupyter, "url": f"http://127.0.0.1:{link.port}/"}, folder, lab)
+            panel, place = notebook.grips()[0]
+            x, y = notebook.on_page(place, panel)
             link.slow = True
-            row(f"`{lab}`", duration(after_letting_go(page)))
+            gestures = partial(drag, page, 0.15, 0.7, 120), partial(stroke, page, (x, y), (x + 40, y - 30), 120)
+            row(f"`{lab}`", *(after_letting_go(page, gesture) for gesture in gestures))
 
         link.slow = False
-        open_lab(page, jupyter, folder, "sparse_spline")
+        notebook = open_lab(page, jupyter, folder, "sparse_spline")
+        sample = notebook.on_page(notebook.grips()[0][1])
+        ends = sample, (sample[0] + 3, sample[1] - 40)
+
+        def press_arrow(count):
+            page.locator(".noUi-handle").press("ArrowLeft" if count % 40 < 20 else "ArrowRight")
+
+        def drag_sample(count):
+            stroke(page, ends[count % 2], ends[1 - count % 2], moves=2)
+            page.wait_for_timeout(150 if count % 10 == 0 else 0)  # for a sharp frame
+
+        def run_cell(count):
+            page.locator(".cm-content").first.press("Control+Enter")
+            time.sleep(0.8)
+
         header("one lab", "memory gained")
-        for label, count, action in [
-            (
-                "1,000 moves",
-                1000,
-                lambda k: page.locator(".noUi-handle").press("ArrowLeft" if k % 40 < 20 else "ArrowRight"),
-            ),
-            (
-                "50 runs of its cell",
-                50,
-                lambda k: (page.locator(".cm-content").first.press("Control+Enter"), time.sleep(0.4)),
-            ),
-        ]:
+        for label, count, action in (
+            ("1,000 moves of a slider", 1000, press_arrow),
+            ("1,000 drags of a sample", 1000, drag_sample),
+            ("50 runs of its cell", 50, run_cell),
+        ):
             for k in range(count + count // 5):
                 if k == count // 5:  # after warming up
                     before = megabytes(process)

@@ -16,8 +16,7 @@ import psutil
 
 from splinelab import labs
 
-TESTS = Path(__file__).parents[1] / "tests"
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from jupyterlab_driver import PICTURE, STATUS, browser_page, close_kernels, open_lab, server  # noqa: E402
 
 DENSITY = 2
@@ -80,9 +79,7 @@ with tempfile.TemporaryDirectory() as name:
             notebook = open_lab(page, jupyter, folder, lab)
             page.evaluate(WATCH, [PICTURE, STATUS])
             drags = []
-            for panel, place in notebook.ask(
-                f"__import__('runpy').run_path({str(TESTS / 'lab_checks.py')!r})['grips'](lab)"
-            ):
+            for panel, place in notebook.grips():
                 notebook.wait_for_labs()
                 drags.append(spread(list(drag_pointer(page, notebook.on_page(place, panel)))))
             notebook.wait_for_labs()

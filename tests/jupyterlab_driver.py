@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import nbformat
 from playwright.sync_api import expect, sync_playwright
@@ -138,6 +139,12 @@ class Notebook:
         across, up = self.ask(f"{to_fractions}.transform({[float(each) for each in point]}).tolist()")
         box = self.page.locator(PICTURE).bounding_box()
         return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
+
+    def grips(self):
+        """For each of `lab`'s panels that takes a drag: its number, and a place to take hold of."""
+        return self.ask(
+            f"__import__('runpy').run_path({str(Path(__file__).with_name('lab_checks.py'))!r})['grips'](lab)"
+        )
 
     def wait_for_size(self, density=1):
         """Until the picture on screen has a pixel for each of the screen's."""
