@@ -128,6 +128,14 @@ def test_few_exact_measurements_recover_a_simple_picture():
     assert np.allclose(fit.image, blocks, atol=1e-3)
 
 
+def test_no_penalty_on_noisy_data_soon_says_why_it_fails():
+    truth = datasets.shrunk(datasets.mri(), 16)
+    blur = operators.Blur(truth.shape, 2)
+    with pytest.warns(sl.ConvergenceWarning, match="No picture fits these data exactly.* Raise lam, or leave it out"):
+        fit = sl.fit_image(measured(blur, 0.01, truth), 0, operator=blur)
+    assert not fit.converged and fit.iterations < 1000
+
+
 def test_the_identity_is_denoising():
     pixels = np.uint8(255 * TRUTH)
     expected = sl.fit_image(pixels, 0.05)

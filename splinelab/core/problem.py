@@ -21,7 +21,7 @@ from .fit import Fit, Lam, PlainFit, Solution
 from .general import as_free, as_sites, check_form, find_free, general_methods
 from .options import Plan, SolveOptions, make_plan
 from .ranges import flat_lams, general_ranges
-from .running import run_plan, run_to_end, warn_unless_converged
+from .running import STUCK, run_plan, run_to_end, warn_unless_converged
 from .scaling import normalise
 from .validation import cross_validate
 
@@ -37,6 +37,7 @@ class Problem(Generic[F]):
     averaged = False  # True if the losses are divided by twice the total weight, as in ridge and the LASSO
     quick: SolveOptions = {}  # options that save time where only the predictions matter
     too_few = "y must have enough samples to determine the functions in `free`"  # the error, if it has not
+    stuck = STUCK  # the warning's advice, if the solver ends without a proof
 
     def __init__(
         self,
@@ -125,7 +126,8 @@ class Problem(Generic[F]):
         warm = self.warm_start(start) if start else None
         chosen = self.as_lam(self.choose_lam(plan.seed) if lam is None else lam)
         others = [name for name, solver in self.methods.items() if type(solver) is not type(plan.solver)]
-        solution, remedy = run_to_end(self._solutions(plan, chosen, warm, every=False), plan.max_iter, others)
+        solutions = self._solutions(plan, chosen, warm, every=False)
+        solution, remedy = run_to_end(solutions, plan.max_iter, others, self.stuck)
         fit = self.wrap(solution)
         warn_unless_converged(solution, remedy)
         return fit

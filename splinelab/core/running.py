@@ -17,6 +17,7 @@ Shown = TypeVar("Shown", bound=Outcome | Result)
 Ended = TypeVar("Ended", bound=Outcome)
 
 QUIET_SECONDS = 5  # before a progress bar appears. Making one would double the time of a small solve
+STUCK = "Rounding errors stopped it: raise lam or tol, or use fewer unknowns."
 SPARSIFYING_SHARE = 0.75  # of the tolerance
 
 
@@ -54,7 +55,9 @@ def with_progress(results: Iterator[Shown]) -> Iterator[Shown]:
             yield result
 
 
-def run_to_end(outcomes: Iterator[Ended], max_iter: int, others: Sequence[str] = ()) -> tuple[Ended, str]:
+def run_to_end(
+    outcomes: Iterator[Ended], max_iter: int, others: Sequence[str] = (), stuck: str = STUCK
+) -> tuple[Ended, str]:
     """The last outcome if it is proved optimal, and otherwise the best. With it comes the remedy for that case.
 
     `others` names the methods that the caller could choose in place of this one.
@@ -67,7 +70,7 @@ def run_to_end(outcomes: Iterator[Ended], max_iter: int, others: Sequence[str] =
             best = outcome
     # Once rounding takes over, later iterates can be worse than earlier ones.
     chosen = outcome if outcome.converged or best is None else best
-    return chosen, "Rounding errors stopped it: raise lam or tol, or use fewer unknowns."
+    return chosen, stuck
 
 
 def warn_unless_converged(outcome: Outcome, remedy: str) -> None:

@@ -31,35 +31,38 @@ class Scaling:
         return self.weight * self.scale**2 * value
 
     def coefficients(self, c: Array) -> Array:
-        return self.offset + self.jumps(c)
+        return unwrap("offset", self.offset) + self.jumps(c)
 
     def fitted(self, Hc: Array) -> Array:
-        return self.baseline + self.jumps(Hc)
+        return unwrap("baseline", self.baseline) + self.jumps(Hc)
 
     def jumps(self, u: Array) -> Array:
         return self.scale * unwrap("jumps", u)
 
 
 def normalise(objective: Objective) -> Scaling:
-    """Bring a new objective into the solver's units, in place."""
+    """Bring a new objective into the solver's units, in place. Its arrays may be NumPy's or torch's."""
     used = objective.weights > 0
-    objective.weight_unit = float(objective.weights[used].mean())
+    count = int(used.sum())
+    objective.weight_unit = float(objective.weights.sum()) / count
     objective.weights = objective.weights / objective.weight_unit
 
-    trend = np.zeros((objective.free.shape[1], *objective.y.shape[1:]))
+    trend: Array = np.zeros((objective.free.shape[1], *objective.y.shape[1:]))
     scale = 1.0
     if isinstance(objective.loss, Squared):
-        largest = np.abs(objective.y[used]).max() or 1.0
-        rest = objective.y / largest
-        root = np.sqrt(objective.weights)
+        kept = used.reshape(-1, *[1] * (objective.y.ndim - 1))
+        rest = objective.y * kept
+        largest = float(abs(rest).max()) or 1.0
+        rest /= largest
+        steps = []
         for _ in range(2):  # the second pass removes the rounding errors of a large offset
-            step = objective.unpenalised.fit((root * rest.T).T)
-            rest = rest - objective.measured_free @ step
-            trend += largest * step
-        rest[~used] = 0
-        size = np.sqrt(np.mean(objective.weights @ rest**2) / used.sum())
-        scale = float(largest * size) if size > RESOLVED else 1.0
-        objective.y = rest / size if size > RESOLVED else np.zeros_like(rest)
+            steps.append(objective.best_free(rest))
+            rest -= objective.measured_free @ steps[-1]
+        trend = largest * steps[0] + largest * steps[1]
+        rest *= kept
+        size = float((objective.weights @ rest**2).mean() / count) ** 0.5
+        scale = largest * size if size > RESOLVED else 1.0
+        objective.y = rest / size if size > RESOLVED else 0 * rest
         objective.penalty = objective.penalty.rescaled(scale)
     return Scaling(
         weight=objective.weight_unit,

@@ -5,7 +5,7 @@
 over the known pixels. That is the problem of htv.py, on a lattice under the picture. See picture.py for the baselines.
 """
 
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -52,7 +52,8 @@ class ImageProblem(PictureProblem):
         device: "str | torch.device | None" = None,
         space: HexPatch | PixelGrid | None = None,
     ) -> None:
-        from ..solvers.maps import StoredMatrix
+        from ..solvers.first_guess import picture_at_vertices
+        from ..solvers.maps import ChosenRows
 
         self.upscale = as_number("upscale", upscale)
         if self.upscale < 1:
@@ -66,18 +67,23 @@ class ImageProblem(PictureProblem):
         self.white = usual_white(image, self.picture)
         colours, alpha = colours_and_alpha(self.picture)
         self.alpha = filled_in(alpha, given) if alpha.size else None
-        hidden = ~visible(alpha if self.alpha is None else self.alpha)
-        self.seen = given & ~hidden if (given & ~hidden).any() else given
-        colours, self.known = behind_transparency(colours, self.seen, hidden)
+        self.seen = self.known = given
+        if self.alpha is not None:
+            hidden = ~visible(self.alpha)
+            self.seen = given & ~hidden if (given & ~hidden).any() else given
+            colours, self.known = behind_transparency(colours, self.seen, hidden)
         self.channels = self.picture.shape[2:]
         self._alike = partial(ImageProblem, penalty=penalty, p=p, bounds=bounds, device=device)
 
         self.lay_out(self.known, self.upscale, penalty, p, bounds, space)
         canvas = self.canvas
-        H = sampler(self.canvas, (height, width)) if self.known.all() else StoredMatrix(self.space.H(self.centres))
-        solver = PrimalDual(guess=canvas.guess, stiffness=canvas.stiffness, grid=canvas, device=device)
-        self.state(colours[self.known], H, canvas.constants, solver)
-        canvas.tune_to(colours, self.scale)
+        H = self.to_output if self.upscale == 1 else sampler(canvas, (height, width))
+        y = colours.reshape(height * width, -1)
+        if not self.known.all():
+            H, y = ChosenRows(H, self.known.ravel()), y[self.known.ravel()]
+        guess = partial(picture_at_vertices, self.known, *self.space.lines, self.upscale > 1)
+        solver = PrimalDual(guess=guess, stiffness=canvas.stiffness, grid=canvas, device=device)
+        self.state(y, H, canvas.constants, solver)
 
     @property
     def lam_range(self) -> tuple[float, float]:
@@ -99,8 +105,9 @@ class ImageProblem(PictureProblem):
             return super().as_output(colours)
         return self.with_alpha(colours, self.output_centres, self.shape)
 
-    def clipped(self, picture: Array) -> Array:
-        shown = picture.clip(min(self.picture.min(), 0), max(self.picture.max(), 1))
-        colours, _ = colours_and_alpha(shown)
-        colours.clip(*self.bounds, out=colours)
-        return shown
+    def clipped(self, colours: Array) -> Array:
+        return super().clipped(colours.clip(*self._range))
+
+    @cached_property
+    def _range(self) -> tuple[float, float]:
+        return min(float(self.picture.min()), 0.0), max(float(self.picture.max()), 1.0)

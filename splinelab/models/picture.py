@@ -7,19 +7,24 @@ x runs to the right and y downwards, in input pixels. Pixel (i, j) is the sample
 covers [0, W] × [0, H] at any resolution.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import Fit, Problem, Solution, SolveOptions
-from ..core.options import Plan
-from ..inputs import Array, as_points, check_choice
+from ..core.fit import Lam
+from ..core.options import Plan, make_plan
+from ..core.running import run_plan
+from ..core.scaling import normalise
+from ..inputs import Array, Names, as_points, check_choice, unwrap
 from ..inputs.measured import Bounds, as_bounds
 from ..inputs.pictures import to_pil, with_white_at_one
-from ..solvers import L1, GroupL1, Norm, PrimalDual
+from ..solvers import L1, GroupL1, Iterate, Norm, Objective, PrimalDual, Solver
+from ..solvers.losses import Squared
 from ..solvers.penalties import Schatten
 from ..spaces.canvas import Canvas
 from ..spaces.patch import HexPatch
@@ -57,25 +62,46 @@ class PictureProblem(Problem["ImageFit"]):
         self.size = width, height = self.canvas.size
         self.shape = round(height * upscale), round(width * upscale)
 
-    def state(self, y: Array, H: "LinearMap", free: Array, solver: PrimalDual, weights: Array | None = None) -> None:
+    def state(self, y: Array, H: "LinearMap", free: Array, solver: PrimalDual, weight: float = 1.0) -> None:
+        """In place of Problem.__init__, which would check and copy all these clean arrays in NumPy."""
         from ..solvers.maps import StencilMap
 
-        L = StencilMap(self.canvas.stencil)
-        methods = {"primal_dual": solver}
-        super().__init__(y=y, weights=weights, H=H, L=L, free=free, penalty=self.penalty, methods=methods)
-        solver.check(self.objective)
+        self.y = y[:, 0] if y.shape[1:] == (1,) else y
+        self.H, self.L, self.free = H, StencilMap(self.canvas.stencil), free
+        self.names, self.loss = Names(), Squared()
+        self.solver = solver
+        self.methods, self.sparsifiers = {"primal_dual": solver}, {}
+        self._weigh(np.broadcast_to(weight, len(y)))
 
     def _weigh(self, weights: Array) -> None:
-        super()._weigh(weights)
+        """The data go to the solver's device at once, and are scaled there."""
+        self.weights = weights
+        vars(self).pop("objective", None)  # that of the earlier weights
+        stated = Objective(self.H, self.y, self.L, self.penalty, weights=weights, free=self.free)
+        self.placed = self.solver.placed(stated)
+        self.scaling = normalise(self.placed)
         if np.isfinite(self.bounds).any():
-            low, high = (np.asarray(end - self.scaling.offset[0]) / self.scale for end in self.bounds)
-            self.objective.bounds = np.asarray(low), np.asarray(high)
+            low, high = ((end - self.scaling.offset[0]) / self.scale for end in self.bounds)
+            self.placed.bounds = low, high
+
+    @cached_property
+    def objective(self) -> Objective:
+        return self.placed.host
 
     def plan(self, options: SolveOptions) -> Plan:
-        plan = super().plan(options)
-        if self.objective.bounds and not isinstance(plan.solver, PrimalDual):
+        plan = make_plan(self.methods, self.sparsifiers, options)
+        if self.placed.bounds and not isinstance(plan.solver, PrimalDual):
             raise ValueError("solver must be left out with bounds, as only the primal-dual method keeps them")
+        plan.solver.check(self._seen_by(plan.solver))
         return plan
+
+    def _seen_by(self, solver: Solver) -> Objective:
+        return self.placed if isinstance(solver, PrimalDual) else self.objective
+
+    def _solutions(self, plan: Plan, lam: Lam, start: Iterate | None, every: bool) -> Iterator[Solution]:
+        scaled_lam = cast(float, lam) / self.scaling.lam_unit
+        for state in run_plan(plan, self._seen_by(plan.solver), scaled_lam, start, every):
+            yield Solution.of(lam, state, self.scaling, self.names)
 
     def wrap(self, solution: Solution) -> "ImageFit":
         return ImageFit(solution=solution, problem=self)
@@ -107,8 +133,8 @@ class PictureProblem(Problem["ImageFit"]):
     def as_output(self, colours: Array) -> Array:
         return colours.reshape((*self.shape, *self.channels))
 
-    def clipped(self, picture: Array) -> Array:
-        return picture.clip(*self.bounds)
+    def clipped(self, colours: Array) -> Array:
+        return colours.clip(*self.bounds)
 
 
 def sampler(canvas: Canvas, shape: tuple[int, int]) -> "LinearMap":
@@ -140,7 +166,14 @@ class ImageFit(Fit):
     @property
     def coefficients(self) -> Array:
         """The values at problem.space.vertices, with a column for each colour."""
-        c = self.solution.coefficients
+        return unwrap("coefficients", self._placed_coefficients())
+
+    def _placed_coefficients(self) -> Array:
+        """On the problem's device, so that only the finished picture has to come back from it."""
+        from ..solvers.on_device import as_array, upload
+
+        scaling = self.solution.scaling
+        c = scaling.offset + scaling.scale * as_array(upload(self.state.c, self.problem.placed.device))
         return c.reshape(len(c), -1).clip(*self.problem.bounds)
 
     def __call__(self, points: ArrayLike) -> Array:
@@ -153,12 +186,13 @@ class ImageFit(Fit):
     def unclipped(self) -> Array:
         """The function at the centres of the output pixels."""
         problem = self.problem
-        return problem.as_output(problem.to_output @ self.coefficients)
+        return problem.as_output(unwrap("image", problem.to_output @ self._placed_coefficients()))
 
     @cached_property
     def image(self) -> Array:
         """The same, clipped to the bounds. With no operator, also to [0, 1] or the input's range, if wider."""
-        return self.problem.clipped(self.unclipped)
+        problem = self.problem
+        return problem.as_output(unwrap("image", problem.clipped(problem.to_output @ self._placed_coefficients())))
 
     def to_pil(self, white: float | None = None) -> "Image":
         """With 8 bits for each channel, ready to save. If the image is not from 0 to 1, say which value is `white`."""

@@ -6,6 +6,7 @@ See picture.py for the baselines.
 """
 
 import copy
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -32,6 +33,8 @@ class ReconstructionProblem(PictureProblem):
     It is a dense or sparse matrix, a SciPy LinearOperator, a PyLops operator or one of splinelab.operators. `data` is
     real or complex, with an entry for each of its rows, in any shape. A further last axis holds colours.
     """
+
+    stuck = "No picture fits these data exactly, and so small a lam lets in their noise. Raise lam, or leave it out."
 
     def __init__(
         self,
@@ -72,7 +75,7 @@ class ReconstructionProblem(PictureProblem):
             operator=OperatorBound(found.gain, found.spike),
             device=device,
         )
-        self.state(y / self.unit, H, free, solver, weights=np.full(len(y), self.unit**2))
+        self.state(y / self.unit, H, free, solver, weight=self.unit**2)
 
     def wrap(self, solution: Solution) -> "ReconstructionFit":
         return ReconstructionFit(solution=solution, problem=self)
@@ -93,7 +96,7 @@ class ReconstructionProblem(PictureProblem):
 def _repeated(c: Array, y: Array, weights: Array) -> Array:
     """A copy of c for each copy of the data that y holds."""
     columns = c.reshape(len(c), -1)
-    return np.tile(columns, y[0].size // columns.shape[1])
+    return np.tile(columns, math.prod(y.shape[1:]) // columns.shape[1])
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -26,7 +26,7 @@ from ..spaces.pixels import PixelGrid
 from ..spaces.stencil import Window
 from ..spaces.tiles import Tile, strips, tile_rows
 from .image import ImageProblem
-from .picture import ImageFit, sampler, sparsity_text
+from .picture import sampler, sparsity_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,47 +61,14 @@ class TiledProblem:
     def solve(self, lam: float | None = None, **options: Unpack[SolveOptions]) -> "TiledFit":
         plan = self.mosaic.plan(options)
         lam = as_number("lam", self.mosaic.choose_lam(plan.seed) if lam is None else lam)
-        precision = np.result_type(self.picture.stored.dtype, np.float32)
-        colours, alpha = colours_and_alpha(self.mosaic.picture)
-        c = np.zeros((*self.space.grid, colours.shape[2]), precision)
-        opacities = np.zeros((*self.shape, alpha.shape[2]), precision)
-        deep = self.deep_in_holes()
-        shrunk = self.shrunk().solve(lam / BLOCK**2, **options) if deep.any() else None
-
-        def paste(tile: Tile, margin: int) -> Pasted:
-            window = tile.window(margin)
-            part, place = self.space.under(window)
-            values, known = self.picture[window], self.picture.known[window]
-            given = _with_stand_ins(values, known, window, deep, shrunk) if shrunk else known
-            problem = self.problem_for(values, mask=given, space=part)
-            fit = problem.solve(lam, **options)
-
-            share = tile.share(part.vertices, window)[:, None]
-            change = fit.coefficients - c[place].reshape(len(share), -1)
-            c[place] += (share * change).reshape(c[place].shape)
-            if problem.alpha is not None:
-                opacities[window] = problem.alpha
-
-            is_fading = (share > 0) & (share < 1)
-            compared = (problem.to_output @ is_fading.astype(float))[:, 0].round().astype(bool)
-            compared &= (known & problem.seen).ravel()
-            differences = (problem.to_output @ (is_fading * change))[compared]
-            return Pasted(
-                outcome=fit.solution.outcome,
-                tol=plan.tol,
-                deviation=self.mosaic.scale,
-                pixels=len(problem.y),
-                disagreement=np.sum(differences**2) / max(len(differences), 1),
-                sparsity=fit.sparsity,
-            )
-
-        tiles = paste_all(tile_rows(*self.shape), paste)
-        objective = sum(self.misfit(c, opacities, strip) + lam * self.penalty(c, strip) for strip in self.strips)
+        whole = _Patchwork(self, lam, options)
+        tiles = paste_all(tile_rows(*self.shape), whole.paste)
+        objective = sum(self.misfit(whole.c, whole.alpha, s) + lam * self.penalty(whole.c, s) for s in self.strips)
         return TiledFit(
             solution=joint_outcome(tiles, objective),
             problem=self,
-            grid=c,
-            alpha=opacities,
+            grid=whole.c,
+            alpha=whole.alpha,
             sparsity=float(np.mean([tile.sparsity for tile in tiles])),
         )
 
@@ -140,14 +107,57 @@ class TiledProblem:
         return Canvas(self.picture.known[window], 1, self.kind, part), c[place].reshape(len(part), -1)
 
 
-def _with_stand_ins(values: Array, known: Array, window: Window, deep: Array, shrunk: ImageFit) -> Array:
-    """Write the shrunk fit into `values`, deep in the holes. Returns the mask of the pixels that now have a value."""
-    rows, columns = (np.arange(each.start, each.stop) for each in window)
-    stands_in = deep[np.ix_(rows // BLOCK, columns // BLOCK)]
-    if stands_in.any():
-        i, j = np.nonzero(stands_in)
-        np.atleast_3d(values)[stands_in] = shrunk((np.column_stack([columns[j], rows[i]]) + 0.5) / BLOCK)
-    return known | stands_in
+class _Patchwork:
+    """The whole picture's coefficients and opacities, as far as its tiles have been solved."""
+
+    def __init__(self, problem: TiledProblem, lam: float, options: SolveOptions) -> None:
+        self.problem, self.lam, self.options = problem, lam, options
+        precision = np.result_type(problem.picture.stored.dtype, np.float32)
+        colours, alpha = colours_and_alpha(problem.mosaic.picture)
+        self.c = np.zeros((*problem.space.grid, colours.shape[2]), precision)
+        self.alpha = np.zeros((*problem.shape, alpha.shape[2]), precision)
+        self.deep = problem.deep_in_holes()
+        self.shrunk = problem.shrunk().solve(lam / BLOCK**2, **options) if self.deep.any() else None
+
+    def paste(self, tile: Tile, margin: int) -> Pasted:
+        """Solve the tile, and fade it into those before it."""
+        window = tile.window(margin)
+        part, place = self.problem.space.under(window)
+        piece = self.problem.problem_for(*self._values_and_mask(window), space=part)
+        fit = piece.solve(self.lam, **self.options)
+
+        share = tile.share(part.vertices, window)[:, None]
+        change = fit.coefficients - self.c[place].reshape(len(share), -1)
+        self.c[place] += (share * change).reshape(self.c[place].shape)
+        if piece.alpha is not None:
+            self.alpha[window] = piece.alpha
+        return Pasted(
+            outcome=fit.solution.outcome,
+            tol=piece.plan(self.options).tol,
+            deviation=self.problem.mosaic.scale,
+            pixels=len(piece.y),
+            disagreement=_disagreement(piece, change, share, self.problem.picture.known[window]),
+            sparsity=fit.sparsity,
+        )
+
+    def _values_and_mask(self, window: Window) -> tuple[Array, Array]:
+        """Deep in the holes, the shrunk fit stands in for the pixels."""
+        values, known = self.problem.picture[window], self.problem.picture.known[window]
+        rows, columns = (np.arange(each.start, each.stop) for each in window)
+        stands_in = self.deep[np.ix_(rows // BLOCK, columns // BLOCK)]
+        if self.shrunk and stands_in.any():
+            i, j = np.nonzero(stands_in)
+            np.atleast_3d(values)[stands_in] = self.shrunk((np.column_stack([columns[j], rows[i]]) + 0.5) / BLOCK)
+        return values, known | stands_in
+
+
+def _disagreement(piece: ImageProblem, change: Array, share: Array, known: Array) -> float:
+    """The mean square of what a tile would change, at the known pixels where it fades in."""
+    is_fading = (share > 0) & (share < 1)
+    compared = (piece.to_output @ is_fading.astype(float))[:, 0].round().astype(bool)
+    compared &= (known & piece.seen).ravel()
+    differences = (piece.to_output @ (is_fading * change))[compared]
+    return np.sum(differences**2) / max(len(differences), 1)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -5,6 +5,7 @@ it lies no further from c than c would go if it kept its recent speed for as lon
 measured with M, and forces with M⁻¹, in which norms the method treats all directions alike.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,17 +13,17 @@ import torch
 from torch import Tensor
 
 from ..inputs import Array
-from .descent import Descent
+from .descent import STRIDE, Descent, Mean
 from .flat import flattened
 from .iterate import Iterate
 from .metrics import make_metric
-from .objective import Objective
-from .on_device import DeviceObjective, as_array, columns, precision
+from .on_device import DeviceObjective, as_array, columns, precision, upload
 from .step_sizes import Grid, StepSizes
 
-FEWEST, MOST = 10, 60  # iterations between two iterates, each of which costs about two
+FEWEST, MOST = 9, 60  # iterations between two iterates, each of which costs about two
 REPORT = 100  # a certificate costs five more, so unless it looks likely to succeed, it waits this many iterations
-SMALL = 10_000  # unknowns. In a smaller problem one slow corner can hold all the error, so we look twice as far ahead
+SMALL = 10_000  # unknowns
+FARSIGHTED = 4  # in a small problem one slow corner can hold all the error, so we look this many times as far ahead
 
 
 @dataclass(frozen=True)
@@ -34,87 +35,108 @@ class _Memory:
 class DescentRun:
     """The columns take turns, some iterations at a time, so that each one's tensors stay in the processor's cache."""
 
-    def __init__(self, host: Objective, there: DeviceObjective, lam: float, sizes: StepSizes, c: Array) -> None:
-        self.host, self.there, self.lam, self.sizes = host, there, lam, sizes
+    def __init__(self, there: DeviceObjective, lam: float, sizes: StepSizes, c: Array) -> None:
+        self.there, self.lam, self.sizes = there, lam, sizes
         starts = there.copy(columns(c), precision(lam))
-        metric = make_metric(sizes, starts[0])
-        self.descents = [Descent(there, k, lam, sizes, metric, start) for k, start in enumerate(starts)]
+        self.metric = make_metric(there, sizes, starts.dtype)
+        self.descents = [Descent(there, k, lam, sizes, self.metric, start) for k, start in enumerate(starts)]
         self.age = 0
+        self._tune(sizes.sigma)
+
+    def _tune(self, sigma: float) -> None:
+        self.sigma = sigma
+        self.metric.tune(sigma)
+        for descent in self.descents:
+            descent.tune(sigma)
 
     def resume(self, start: Iterate) -> None:
         """Take over the multipliers, if they come from this method and suit these samples."""
-        if start.pull is None or len(start.pull) != len(self.host.y) or not isinstance(start.memory, _Memory):
+        if start.pull is None or len(start.pull) != len(self.there.y) or not isinstance(start.memory, _Memory):
             return
         self.age = start.memory.age
         factor = self.lam / start.memory.lam  # the multipliers grow with λ
-        for descent, pull, p in zip(self.descents, columns(start.pull), columns(start.dual)):
-            descent.resume(factor * pull.double(), factor * p.to(descent.p))
+        pulls, duals = (upload(columns(each), self.there.device) for each in (start.pull, start.dual))
+        for descent, pull, p in zip(self.descents, pulls, duals):
+            descent.resume(factor * pull, factor * p)
 
-    def iterates(self, grid: Grid | None, tol: float) -> Iterator[Iterate]:
-        steppers = [descent.stepper() for descent in self.descents]
+    def iterates(self, grid: Grid | None, tol: float, quiet_until: float) -> Iterator[Iterate]:
+        """Before iteration `quiet_until`, only those that are ready."""
+        runners = [descent.runner() for descent in self.descents]
         speedometers = [_Speedometer(descent) for descent in self.descents]
-        count = 0
+        count = reported = 0
         while True:
-            length = min(max(count // 8, FEWEST), MOST)
-            for step in steppers:
-                for _ in range(length):
-                    step()
-            count += length
+            strides = min(max(count // 8, FEWEST), MOST) // STRIDE
+            means = [run(strides) for run in runners]
+            count += STRIDE * strides
             age = max(self.age, count)
-            horizon = age if self.host.H.shape[1] > SMALL else 2 * age
-            doubt = horizon * sum(_strength(each.descent) * each.speed(count) for each in speedometers)
+            horizon = age if self.there.H.shape[1] > SMALL else FARSIGHTED * age
+            doubt = horizon * float(sum(_strength(mean) * each.speed(count) for mean, each in zip(means, speedometers)))
 
-            cs = [descent.c for descent in self.descents]
-            is_flat = self.sizes.torus and all(torch.equal(descent.v, descent.p) for descent in self.descents)
-            if grid and is_flat:
-                flat = flattened(self.host, grid.flat_functions, self._joined(cs))
-                cs = list(self.there.copy(columns(flat), torch.float64))
-            c = self._joined(cs, torch.float64)
-            yield Iterate(
-                method="primal-dual",
-                c=c.clip(*self.there.bounds) if self.there.bounds else c,  # float32 has rounded the bounds
-                jumps=self._joined([descent.jumps for descent in self.descents]),
-                dual=self._joined([descent.p for descent in self.descents]),
-                pull=self._joined([descent.pull for descent in self.descents], torch.float64),
-                imbalance=doubt + sum(map(_imbalance, self.descents, cs)),
-                ready=is_flat or count % REPORT < length or self._is_promising(cs, doubt, tol),
-                near=False,
-                steps=length,
-                memory=_Memory(self.lam, age),
-            )
+            cs = [descent.within_bounds(mean.c) for descent, mean in zip(self.descents, means)]
+            value, slack = self._preview(cs, means)
+            is_ready = slack + doubt <= tol * value + self.there.negligible(self.lam)
+            if grid and self.sizes.torus and all(torch.equal(descent.v, descent.p) for descent in self.descents):
+                cs, is_ready = self._flattened(cs, grid), True
+            is_ready = is_ready or count % REPORT < STRIDE * strides
+            if is_ready or count >= quiet_until:
+                yield self._iterate(cs, means, doubt, is_ready, count - reported, age)
+                reported = count
+            if self.sizes.adapts:
+                self._tune(self.sizes.next_sigma(self.sigma, slack, doubt))
+
+    def _preview(self, cs: list[Tensor], means: list[Mean]) -> tuple[float, float]:
+        """The objective, and the slack λ·penalty(Lc) − ⟨p, Lc⟩. That and the doubt are most of the gap."""
+        value = slack = 0.0
+        for descent, c, mean in zip(self.descents, cs, means):
+            Lc = descent.L @ c
+            price = self.lam * descent.penalty.value(as_array(Lc))
+            value += price - float(_dot(mean.q, mean.pull)) / 4
+            slack += price - float(Lc.mul_(mean.p).sum())
+        return value, slack
+
+    def _flattened(self, cs: list[Tensor], grid: Grid) -> list[Tensor]:
+        flat = flattened(self.there.host, grid.flat_functions, self._joined(cs))
+        return list(self.there.copy(columns(flat), torch.float64))
+
+    def _iterate(
+        self, cs: list[Tensor], means: list[Mean], doubt: float, is_ready: bool, steps: int, age: int
+    ) -> Iterate:
+        c = self._joined(cs, torch.float64)
+        return Iterate(
+            method="primal-dual",
+            c=c.clip(*self.there.bounds) if self.there.bounds else c,  # float32 has rounded the bounds
+            jumps=self._joined([descent.jumps for descent in self.descents]),
+            dual=self._joined([mean.p for mean in means]),
+            pull=self._joined([mean.pull for mean in means], torch.float64),
+            imbalance=doubt + float(sum(map(_imbalance, self.descents, means, cs))),
+            ready=is_ready,
+            near=False,
+            steps=steps,
+            memory=_Memory(self.lam, age),
+        )
 
     def _joined(self, parts: list[Tensor], dtype: torch.dtype | None = None) -> Array:
         """A copy, with a column for each of y's."""
         stacked = torch.stack(parts).to(dtype)
-        return as_array(stacked[0] if self.host.y.ndim == 1 else stacked.T)
-
-    def _is_promising(self, cs: list[Tensor], doubt: float, tol: float) -> bool:
-        """A preview of the certificate's largest terms, in the precision of the iteration."""
-        value, gap = 0.0, doubt
-        for descent, c in zip(self.descents, cs):
-            Lc = descent.L @ c
-            price = self.lam * descent.penalty.value(as_array(Lc))
-            value += price - _dot(descent.q, descent.pull) / 4
-            gap += price - _dot(descent.p, Lc)
-        return gap <= tol * value + self.there.negligible(self.lam)
+        return as_array(stacked[0] if self.there.y.ndim == 1 else stacked.T)
 
 
-def _dot(a: Tensor, b: Tensor) -> float:
+def _dot(a: Tensor, b: Tensor) -> Tensor:
     """torch.dot loses three of float32's digits over a million terms, and sum does not."""
-    return float((a * b).sum())
+    return (a * b).sum().double()
 
 
-def _strength(descent: Descent) -> float:
+def _strength(mean: Mean) -> Tensor:
     """The size of the force."""
-    return abs(_dot(descent.force, descent.move)) ** 0.5
+    return abs(_dot(mean.force, mean.move)) ** 0.5
 
 
-def _imbalance(descent: Descent, c: Tensor) -> float:
+def _imbalance(descent: Descent, mean: Mean, c: Tensor) -> Tensor:
     """The most that ⟨w − force, c*⟩ can be within the bounds, if the force sees c* as either z⁺ or the candidate c."""
-    most = -min(_dot(descent.force, descent.z - descent.move), _dot(descent.force, c))
-    if descent.bounds:
-        inside = descent.wanted.clamp(*descent.bounds)
-        most += descent.sizes.gamma * _dot(descent.wanted - inside, inside)
+    most = -torch.minimum(_dot(mean.force, mean.c), _dot(mean.force, c))
+    for end, push in zip(descent.bounds, (mean.w.clamp(max=0), mean.w.clamp(min=0))):
+        if math.isfinite(end):
+            most += end * push.double().sum()
     return most
 
 
@@ -128,7 +150,7 @@ class _Speedometer:
     def _now(self, count: int) -> tuple[int, Tensor, Tensor]:
         return count, self.descent.z.clone(), self.descent.Mz.clone()
 
-    def speed(self, count: int) -> float:
+    def speed(self, count: int) -> Tensor:
         if count >= 1.7 * self.newer[0]:
             self.older, self.newer = self.newer, self._now(count)
         then, z, Mz = self.older

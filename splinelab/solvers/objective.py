@@ -195,6 +195,10 @@ class Objective:
 
         return self.remember("unpenalised", build)
 
+    def best_free(self, values: Array) -> Array:
+        """The mix of the free functions that fits these values best."""
+        return self.unpenalised.fit((np.sqrt(self.weights) * values.T).T)
+
     @property
     def flat(self) -> tuple[Array, Array]:
         """The best c with Lc = 0, and a dual point p that proves it optimal for every λ ≥ dual_norm(p)."""
@@ -203,8 +207,7 @@ class Objective:
     def _flat_by_atoms(self) -> tuple[Array, Array]:
         """p is the pull of the residual on each atom."""
         assert self.atoms
-        root = np.sqrt(self.weights)
-        c = self.free @ self.unpenalised.fit((root * self.y.T).T)
+        c = self.free @ self.best_free(self.y)
         pull = self.Ht @ self.weighted(self.loss.pull(self.H @ c, self.y))
         p = self.atoms.dictionary(pull.reshape(len(pull), -1).T).T
         return c, p.reshape(-1, *self.y.shape[1:])
@@ -246,7 +249,7 @@ class Objective:
         assert self.atoms
         c = self.atoms.from_jumps(jumps)
         residual = self.y - self.H @ c
-        return c + self.free @ self.unpenalised.fit((np.sqrt(self.weights) * residual.T).T)
+        return c + self.free @ self.best_free(residual)
 
     def pull_of(self, residual: Array) -> Array | None:
         """Each sample's pull, from a residual of the dictionary form, if that has a row for each."""

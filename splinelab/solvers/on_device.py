@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..inputs import Array
+from ..inputs import Array, unwrap
 from .maps import LinearMap, StoredMatrix
 from .objective import Objective
 from .operators import Matrix, as_sparse
@@ -22,24 +22,50 @@ def precision(lam: float) -> torch.dtype:
 
 
 class DeviceObjective(Objective):
-    """The certificate uses only what NumPy and torch have in common, so it takes this as it takes any objective."""
+    """Scaling and the certificate use only what NumPy and torch have in common, so they take this as any objective."""
 
-    def __init__(self, host: Objective, device: torch.device, least_lam: float) -> None:
-        vars(self).update(vars(host))
+    def __init__(self, source: Objective, device: torch.device, least_lam: float) -> None:
+        vars(self).update(vars(source))
         self.device = device
         self.least_lam = least_lam
-        self.maps = _as_map(host.H), _as_map(host.L)
+        self.maps = _as_map(source.H), _as_map(source.L)
         self.H, self.L = self.maps
         self._memo = {}
-        self.y = as_array(torch.as_tensor(host.y, device=device))
-        self.weights = as_array(torch.as_tensor(host.weights, device=device))
-        self.is_weighted = bool(np.ptp(host.weights))  # their mean is 1
-        if host.bounds:
-            low, high = (as_array(torch.as_tensor(end, device=device)) for end in host.bounds)
+        self.y, self.weights, self.free = (as_array(upload(a, device)) for a in (source.y, source.weights, source.free))
+        self.is_weighted = bool(self.weights.max() > self.weights.min())  # if not, scaling makes them all 1
+        if source.bounds:
+            low, high = (as_array(upload(end, device)) for end in source.bounds)
             self.bounds = low, high
 
-    def copy(self, values: Array | Tensor, dtype: torch.dtype) -> Tensor:
-        return torch.as_tensor(values).to(self.device, dtype, copy=True, memory_format=torch.contiguous_format)
+    @property
+    def host(self) -> Objective:
+        """The same in NumPy, for the other solvers."""
+
+        def download() -> Objective:
+            y, weights, free = (unwrap("objective", each) for each in (self.y, self.weights, self.free))
+            host = Objective(self.H, y, self.L, self.penalty, weights=weights, free=free)
+            host.weight_unit = self.weight_unit
+            if self.bounds:
+                host.bounds = unwrap("bounds", self.bounds[0]), unwrap("bounds", self.bounds[1])
+            return host
+
+        return self.remember("host", download)
+
+    @property
+    def measured_free(self) -> Array:
+        return self.remember("measured free", lambda: self.H @ self.free)
+
+    def best_free(self, values: Array) -> Array:
+        """By the normal equations, which suit the one free function of a picture: the constant."""
+        weighted = self.weighted(self.measured_free).T
+        return as_array(torch.linalg.solve(weighted @ self.measured_free, weighted @ values))
+
+    def ones(self) -> Array:
+        """One for each unknown."""
+        return as_array(torch.ones(self.H.shape[1], dtype=torch.float64, device=self.device))
+
+    def copy(self, values: Array | Tensor | float, dtype: torch.dtype) -> Tensor:
+        return upload(values, self.device).to(dtype, copy=True, memory_format=torch.contiguous_format)
 
     def negligible(self, lam: float) -> float:
         entries = self.L.shape[0] * len(self.y[0].reshape(-1))
@@ -51,9 +77,18 @@ def _as_map(matrix: Matrix) -> LinearMap:
     return matrix if isinstance(matrix, LinearMap) else StoredMatrix(as_sparse(matrix))
 
 
-def columns(values: Array | Tensor) -> Tensor:
+def upload(values: Array | Tensor | float, device: torch.device) -> Tensor:
+    """On the CPU it may share their memory. Of an array that only repeats one number, only that number is sent."""
+    if isinstance(values, np.ndarray) and values.size > 1 and not any(values.strides):
+        return torch.full(values.shape, values.flat[0], dtype=torch.float64, device=device)
+    if not isinstance(values, Tensor):
+        values = np.require(np.asarray(values), requirements=["C", "W"])
+    return torch.as_tensor(values, device=device)
+
+
+def columns(values: Array) -> Array:
     """With a row for each column. A vector is one column."""
-    return torch.as_tensor(values).reshape(len(values), -1).T
+    return values.reshape(len(values), -1).T
 
 
 def as_array(tensor: Tensor) -> Array:

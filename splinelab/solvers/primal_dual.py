@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ..inputs import Array
 from .base import Solver
-from .iterate import Iterate
+from .iterate import Certified, Iterate
 from .objective import Objective
 from .operators import as_sparse
 from .penalties import Norm
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from .on_device import DeviceObjective
 
 PATIENCE = 200  # iterations, after which the step sizes are reviewed. And again whenever the count has doubled
+STALLED = 0.7  # on the way to an exact fit, the misfit falls below this share each time that the count doubles
+HOPELESS = 10  # times the misfit that counts as 0
 ROUNDED_ZERO = 1e-3  # a sample on the rim of a mesh can have a weight a little below 0
 LEAST_LAM = 1e-3  # for y of size 1. A smaller λ changes a fit to samples by less than a grey level
 LEAST_OPERATOR_LAM = 1e-7  # an operator weakens fine detail, so λ must be far smaller to let it through
@@ -39,6 +41,7 @@ class PrimalDual(Solver):
     grid: Grid | None = None  # if c is a picture
     operator: OperatorBound | None = None  # without one, H must have no negative entries
     device: "str | torch.device | None" = None
+    quiet_until: float = 0  # before this iteration, nobody looks at an iterate that is not ready
 
     options = ("device",)
     tolerance = 1e-3
@@ -61,16 +64,35 @@ class PrimalDual(Solver):
         from .on_device import DeviceObjective
 
         device = pick_device(self.device)
+        if isinstance(objective, DeviceObjective) and (objective.device, objective.least_lam) == (
+            device,
+            self.least_lam,
+        ):
+            return objective
         return objective.remember((device, self.least_lam), lambda: DeviceObjective(objective, device, self.least_lam))
+
+    def run(
+        self,
+        objective: Objective,
+        lam: float,
+        start: Iterate | None = None,
+        tol: float = 1e-6,
+        *,
+        after: Certified | None = None,
+        skip_until: float = 0,
+    ) -> Iterator[Certified]:
+        """An iterate is a copy of all the solver's tensors, so those that would be skipped are not made."""
+        quiet = replace(self, quiet_until=skip_until)
+        return Solver.run(quiet, objective, lam, start, tol, after=after, skip_until=skip_until)
 
     def iterates(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         if lam < self.least_lam:
-            for state in self.run(objective, self.least_lam, start, tol):
-                yield replace(state, ready=state.converged)
+            yield from self._at_the_limit(objective, lam, start, tol)
             return
-        choose = partial(step_sizes, objective, lam, self.stiffness, self.grid, self.operator)
+        there = self.placed(objective)
+        choose = partial(step_sizes, there, lam, self.stiffness, self.grid, self.operator)
         sizes = choose(pull=None)
-        iterates = self._descend(objective, lam, sizes, start, tol)
+        iterates = self._descend(objective, lam, sizes, start, tol, self.quiet_until)
         count, review = 0, PATIENCE
         while True:
             iterate = next(iterates)
@@ -81,19 +103,30 @@ class PrimalDual(Solver):
                 better = choose(pull=float((iterate.pull**2).mean()) ** 0.5)
                 if better.differ_from(sizes):
                     sizes = better
-                    iterates = self._descend(objective, lam, sizes, iterate, tol)
+                    iterates = self._descend(objective, lam, sizes, iterate, tol, self.quiet_until - count)
+
+    def _at_the_limit(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
+        """The least λ stands in for a smaller one. That can be proved only of an exact fit, so end if none is near."""
+        there = self.placed(objective)
+        review, before = PATIENCE, np.inf
+        for state in self.run(objective, self.least_lam, start, tol, skip_until=self.quiet_until):
+            yield replace(state, ready=state.converged)
+            if state.iteration >= review:
+                misfit = there.total((state.fitted - there.y) ** 2)
+                if misfit > STALLED * before + HOPELESS * there.negligible(lam):
+                    return
+                review, before = 2 * state.iteration, misfit
 
     def _descend(
-        self, objective: Objective, lam: float, sizes: StepSizes, start: Iterate | None, tol: float
+        self, objective: Objective, lam: float, sizes: StepSizes, start: Iterate | None, tol: float, quiet_until: float
     ) -> Iterator[Iterate]:
         from .descent_run import DescentRun
 
-        run = DescentRun(
-            objective, self.placed(objective), lam, sizes, start.c if start else self._first_guess(objective)
-        )
+        c = start.c if start else self._first_guess(objective)
+        run = DescentRun(self.placed(objective), lam, sizes, c)
         if start:
             run.resume(start)
-        return run.iterates(self.grid, tol)
+        return run.iterates(self.grid, tol, quiet_until)
 
     def _first_guess(self, objective: Objective) -> Array:
         if self.guess is None:

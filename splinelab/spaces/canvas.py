@@ -15,15 +15,12 @@ from .torus import Torus
 FINEST = 4  # unknowns to a pixel's side: more would cost much and add nothing
 MARGIN = 2  # hidden pixels beside the visible ones. Enlarging shows only the first
 BLUR = 7  # pixels: enough to keep the noise along an edge out of what lies behind it
-NOISY_BEND = {"htv": 0.65, "hessian": 0.5, "tv": 0.3}  # the mean second difference that Tuning suits, at deviation 1
-CALMEST = 4  # times smaller bends. Below that, edges set the pace
-THINNING = 4  # one row in so many is enough to measure them
 
 
 class Tuning(NamedTuple):
     """What suits the primal-dual method on photographs, by trial. See solvers/step_sizes.py."""
 
-    local_sigma: float  # σ/λ, with a step for each unknown
+    local_sigma: float  # the first σ/λ, with a step for each unknown
     smooth_sigma: float  # with a step for each frequency, σ/λ is this times (a feature's area)^growth
     growth: float
     wide: float  # the area from which the FFTs save more iterations than they cost
@@ -59,20 +56,12 @@ class Canvas:
             "tv": Tuning(
                 local_sigma=3.3 * self.fineness**0.5, smooth_sigma=6 * self.fineness**0.5, growth=0.25, wide=3
             ),
-            "hessian": Tuning(local_sigma=2, smooth_sigma=5.4, growth=0.42, wide=4),
+            "hessian": Tuning(local_sigma=2, smooth_sigma=5.4, growth=0.42, wide=1.2),
         }[kind]
 
-    def tune_to(self, colours: Array, deviation: float) -> None:
-        """A good σ is λ over the size of a jump, and a photo with little noise has smaller jumps than a noisy one."""
-        in_a_row = self.known[:, :-2] & self.known[:, 1:-1] & self.known[:, 2:]
-        bends = np.abs(np.diff(colours[::THINNING], 2, axis=1)[in_a_row[::THINNING]])
-        if self.fineness == 1 and bends.any():
-            calmer = np.clip(NOISY_BEND[self.kind] * deviation / bends.mean(), 1, CALMEST)
-            self.tuning = self.tuning._replace(local_sigma=calmer * self.tuning.local_sigma)
-
-    @cached_property
+    @property
     def constants(self) -> Array:
-        return np.ones((len(self.space), 1))
+        return np.broadcast_to(1.0, (len(self.space), 1))
 
     @cached_property
     def centres(self) -> Array:
@@ -91,11 +80,6 @@ class Canvas:
         picture = np.zeros((*self.known.shape, *values.shape[1:]))
         picture[self.known] = values
         return filled_in(picture, self.known)
-
-    def guess(self, y: Array, weights: Array) -> Array:
-        """The picture itself, read at the vertices: a good place to start from."""
-        c = interpolated(np.atleast_3d(self.filled(y)), self.space.vertices, order=3 if self.fineness > 1 else 1)
-        return c.reshape(-1, *y.shape[1:])
 
     @cached_property
     def torus(self) -> Torus:
@@ -132,8 +116,8 @@ def behind_transparency(colours: Array, seen: Array, hidden: Array) -> tuple[Arr
     return np.where(seen[..., None], colours, blurred), seen | far
 
 
-def interpolated(channels: Array, points: Array, order: int = 1) -> Array:
-    """A picture of shape (H, W, C) at the points (x, y), by splines of that degree."""
+def interpolated(channels: Array, points: Array) -> Array:
+    """A picture of shape (H, W, C) at the points (x, y), bilinearly."""
     rows_and_columns = points.T[::-1] - 0.5
     planes = np.moveaxis(channels, 2, 0)
-    return np.column_stack([ndimage.map_coordinates(c, rows_and_columns, order=order, mode="nearest") for c in planes])
+    return np.column_stack([ndimage.map_coordinates(c, rows_and_columns, order=1, mode="nearest") for c in planes])

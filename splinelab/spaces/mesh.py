@@ -251,6 +251,9 @@ class Mesh:
         weights[rows, (corner + 2) % 3] = fraction[rows, best]
         return rim[best] // 3, weights
 
+    def _corners(self, triangle: Array) -> Array:
+        return self.triangles[triangle]
+
     def nearest(self, points: Array) -> tuple[sparse.csr_array, Array]:
         """The matrix that samples f at the mesh point nearest to each point, and the step from there to it."""
         triangle, weights = self.find(points)
@@ -261,7 +264,7 @@ class Mesh:
             triangle[chunk], weights[chunk] = self._nearest_on_rim(points[chunk])
             corners = self.vertices[self.triangles[triangle[chunk]]]
             beyond[chunk] = np.einsum("mk,mkd->md", weights[chunk], points[chunk, None] - corners)
-        columns = self.triangles[triangle].ravel()
+        columns = self._corners(triangle).ravel()
         entries = weights.ravel() * self.unknowns[columns]
         starts = np.arange(0, len(columns) + 1, 3)
         return sparse.csr_array((entries, columns, starts), shape=(len(points), len(self))), beyond

@@ -56,21 +56,27 @@ class HexPatch(Mesh):
     def __len__(self) -> int:
         return self.rows * self.columns
 
+    @property
+    def lines(self) -> tuple[Array, Array]:
+        """The x of the vertices in an even and in an odd row, and the y of each row."""
+        xs = self.corner[0] + self.spacing * (np.arange(self.columns) + np.array([[0], [0.5]]))
+        return xs, self.corner[1] + self.spacing * (RISE * np.arange(self.rows))
+
     @cached_property
     def vertices(self) -> Array:
-        row, column = np.ogrid[: self.rows, : self.columns]
-        x = self.corner[0] + self.spacing * (column + row % 2 / 2)
-        y = self.corner[1] + self.spacing * (RISE * row)
-        return np.stack(np.broadcast_arrays(x, y), axis=-1).reshape(-1, 2)
+        xs, ys = self.lines
+        return np.stack(np.broadcast_arrays(xs[np.arange(self.rows) % 2], ys[:, None]), axis=-1).reshape(-1, 2)
 
     @cached_property
     def triangles(self) -> Array:
-        """Strip by strip, from the left. Corners come in the order that `in_cell` expects."""
+        return self._corners(np.arange(2 * (self.columns - 1) * (self.rows - 1), dtype=np.int32))
+
+    def _corners(self, triangle: Array) -> Array:
+        """Triangles count strip by strip, from the left. Corners come in the order that `in_cell` expects."""
         n = self.columns
-        cells = np.arange(self.columns - 1, dtype=np.int32)[:, None]
-        strips = np.array([[0, 1, n, n + 1, n, 1], [n + 1, n, 0, 0, 1, n + 1]], np.int32)
-        rows = np.arange(self.rows - 1, dtype=np.int32)
-        return ((n * rows)[:, None, None] + cells + strips[rows % 2, None]).reshape(-1, 3)
+        row, along = np.divmod(triangle, 2 * (n - 1))
+        shapes = np.array([[0, 1, n], [n + 1, n, 1], [n + 1, n, 0], [0, 1, n + 1]], np.int32)
+        return (n * row + along // 2)[:, None] + shapes[2 * (row % 2) + along % 2]
 
     def find(self, points: Array) -> tuple[Array, Array]:
         x, y = ((points - self.corner) / (self.spacing * np.array([1, RISE]))).T

@@ -43,6 +43,12 @@ class PixelGrid:
         height, width = (each.stop - each.start for each in window)
         return PixelGrid((height, width), width, height), window
 
+    @property
+    def lines(self) -> tuple[Array, Array]:
+        """As for a HexPatch, though no row is shifted."""
+        xs, ys = ((np.arange(count) + 0.5) * side for count, side in zip(self.grid[::-1], self.pixel))
+        return np.array([xs, xs]), ys
+
     @cached_property
     def vertices(self) -> Array:
         return pixel_centres(self.grid, *self.size)

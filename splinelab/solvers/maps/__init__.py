@@ -3,6 +3,6 @@
 from .base import LinearMap, Product
 from .forward import as_forward_model
 from .grids import RepeatedRows, StencilMap
-from .stored import StoredMatrix
+from .stored import ChosenRows, StoredMatrix
 
-__all__ = ["LinearMap", "Product", "RepeatedRows", "StencilMap", "StoredMatrix", "as_forward_model"]
+__all__ = ["ChosenRows", "LinearMap", "Product", "RepeatedRows", "StencilMap", "StoredMatrix", "as_forward_model"]

@@ -48,7 +48,7 @@ class LinearMap(ABC):
     def __matmul__(self, x: Values, /) -> Values:
         if not isinstance(x, Tensor):
             return (self @ torch.from_numpy(np.require(x, float, ["C", "W"]))).numpy()
-        columns = x.reshape(len(x), -1).T
+        columns = x.T if x.ndim > 1 else x[None]
         results = x.new_zeros(len(columns), self.shape[0])
         for result, column in zip(results, columns):
             self.adding(result, column.contiguous())()

@@ -42,7 +42,7 @@ class _Called(LinearMap):
     def __init__(self, operator: Any, is_complex: bool) -> None:
         self.operator = operator
         self.measurements, pixels = map(int, operator.shape)
-        self.gives_complex = self.forward(torch.ones(pixels, dtype=torch.float64)).is_complex()
+        self.gives_complex = self.forward(torch.ones(pixels, dtype=torch.float64, device="cpu")).is_complex()
         self.is_complex = is_complex or self.gives_complex
         self.shape = self.measurements * (2 if self.is_complex else 1), pixels
 

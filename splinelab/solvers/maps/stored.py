@@ -1,4 +1,4 @@
-"""A matrix whose entries are stored."""
+"""Maps that store something: all their entries, or which rows they keep of another map."""
 
 import warnings
 from functools import partial
@@ -9,7 +9,7 @@ from scipy import sparse
 from torch import Tensor
 
 from ...inputs import Array
-from .base import LinearMap, Step
+from .base import LinearMap, Step, in_turn
 
 
 class StoredMatrix(LinearMap):
@@ -41,11 +41,36 @@ class StoredMatrix(LinearMap):
         return {**vars(self), "_copies": {}}
 
 
+class ChosenRows(LinearMap):
+    """The rows of another map at which a mask is True."""
+
+    def __init__(self, whole: LinearMap, mask: Array) -> None:
+        self.whole, self.mask = whole, mask
+        self.shape = int(np.count_nonzero(mask)), whole.shape[1]
+        self._rows: dict[torch.device, Tensor] = {}
+
+    def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
+        if x.device not in self._rows:
+            self._rows[x.device] = torch.as_tensor(self.mask, device=x.device).nonzero()[:, 0]
+        rows = self._rows[x.device]
+        every = x.new_zeros(self.whole.shape[0])
+        if transposed:
+            return in_turn([partial(every.scatter_, 0, rows, x), self.whole.adding(out, every, factor, True)])
+        return in_turn([every.zero_, self.whole.adding(every, x, factor), lambda: out.add_(every.gather(0, rows))])
+
+    def tocsr(self) -> sparse.csr_array:
+        return self.whole.tocsr()[self.mask]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_rows": {}}
+
+
 def _as_tensor(matrix: Array | sparse.sparray, like: Tensor) -> Tensor:
     if isinstance(matrix, np.ndarray):
-        return torch.as_tensor(matrix).to(like)
+        return torch.as_tensor(matrix, dtype=like.dtype, device=like.device)
     csr = sparse.csr_array(matrix)
     starts = torch.as_tensor(csr.indptr, dtype=torch.int32, device=like.device)
     columns = torch.as_tensor(csr.indices, dtype=torch.int32, device=like.device)
+    entries = torch.as_tensor(csr.data, dtype=like.dtype, device=like.device)
     with warnings.catch_warnings(action="ignore"):  # torch calls its sparse tensors a beta feature
-        return torch.sparse_csr_tensor(starts, columns, torch.as_tensor(csr.data).to(like), csr.shape)
+        return torch.sparse_csr_tensor(starts, columns, entries, csr.shape, device=like.device)
