@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
+from matplotlib.axes import Axes
+
 from ._alt_text import describe_figure
 from ._layout import DPI
 from ._screen import Screen
@@ -54,5 +56,10 @@ class Display(Generic[F]):
             "aspect": figure.get_figwidth() / figure.get_figheight(),
             "alt": describe_figure(figure),
             "zones": tuple(zone(touch.ax) for touch in self._touches),
-            "photos": tuple(tuple(map(float, ax.get_position().bounds)) for ax in self.screen.photo_panels),
+            "photos": tuple(map(_bounds, self.screen.photo_panels)),
         }
+
+
+def _bounds(ax: Axes) -> tuple[float, ...]:
+    """As fractions of the picture. ax.get_position() would count as a change, and so redraw the background."""
+    return tuple(map(float, ax.bbox.transformed(ax.figure.transFigure.inverted()).bounds))
