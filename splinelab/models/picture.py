@@ -76,17 +76,20 @@ class PictureProblem(Problem["ImageFit"]):
     def _weigh(self, weights: Array) -> None:
         """The data go to the solver's device at once, and are scaled there."""
         self.weights = weights
-        vars(self).pop("objective", None)  # that of the earlier weights
-        stated = Objective(self.H, self.y, self.L, self.penalty, weights=weights, free=self.free)
-        self.placed = self.solver.placed(stated)
+        self.objective = Objective(self.H, self.y, self.L, self.penalty, weights=weights, free=self.free)
         self.scaling = normalise(self.placed)
         if np.isfinite(self.bounds).any():
             low, high = ((end - self.scaling.offset[0]) / self.scale for end in self.bounds)
             self.placed.bounds = low, high
 
-    @cached_property
+    @property
     def objective(self) -> Objective:
+        """It is kept on the device, as `placed`. Reading it makes a copy in NumPy."""
         return self.placed.host
+
+    @objective.setter
+    def objective(self, stated: Objective) -> None:
+        self.placed = self.solver.placed(stated)
 
     def plan(self, options: SolveOptions) -> Plan:
         plan = make_plan(self.methods, self.sparsifiers, options)
