@@ -4,6 +4,7 @@ Lengths are in the design's pixels, of which a full row has 900. On a wider scre
 """
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -104,18 +105,18 @@ class RoomyTicks(AutoLocator):
         return ticks
 
 
-def room_for_labels(figure: Figure) -> list[tuple[int, ...]]:
-    """In characters and lines. While this stays the same the panels can stay put, which saves a tenth of a second."""
+def room_for_labels(figure: Figure) -> list[object]:
+    """The shapes of their ticks, and their lines of text. While this stays the same, the panels can stay put."""
 
-    def room(ax: Axes) -> tuple[int, ...]:
+    def room(ax: Axes) -> object:
         lines = [len(text.splitlines()) for text in (ax.get_title(), ax.get_xlabel(), ax.get_ylabel())]
-        return _longest_tick(ax.xaxis), _longest_tick(ax.yaxis), *lines
+        return _tick_shapes(ax.xaxis), _tick_shapes(ax.yaxis), *lines
 
     return [room(ax) for ax in figure.axes]
 
 
-def _longest_tick(ruler: Axis) -> int:
+def _tick_shapes(ruler: Axis) -> set[str]:
     low, high = sorted(ruler.get_view_interval())
     ticks = list(ruler.get_majorticklocs())
     labels = ruler.get_major_formatter().format_ticks(ticks)
-    return max((len(label) for tick, label in zip(ticks, labels) if low <= tick <= high), default=0)
+    return {re.sub(r"\d", "0", label) for tick, label in zip(ticks, labels) if low <= tick <= high}

@@ -44,7 +44,7 @@ class Screen:
         self._sketch = Sketch()
         self._backgrounds = Backgrounds(self.canvas)
         self._placed = False  # whether the panels have their places
-        self._room: list[tuple[int, ...]] = []  # what their labels needed then
+        self._room: list[object] = []  # what their labels needed then
         self._may_need_room = False  # whether a background has been drawn since that was checked
         self._background_in_doubt = False  # whether one has been kept though a sketch may have changed it
         self._caption = self.figure.text(0.5, 0.99, "", ha="center", va="top", parse_math=False, animated=True)
