@@ -40,6 +40,7 @@ def box_spline(
     screen = Screen(1, 1.35, 0.7)
     plane, solid, decay = screen.axes
     panels = TrainingPanels(screen, plane, decay, sets, (xlabel, ylabel))
+    plane.set_box_aspect(1)
     plan = Plan(HexLattice(2).vertices, ("input 1", "input 2"), convex=True)  # every size covers this rhombus
     relief = ReliefPanel(screen, solid, plan, (0, 1), "output", azimuth=20)
     solid.set_title("the learnt activation")

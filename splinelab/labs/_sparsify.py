@@ -48,10 +48,10 @@ def sparsify(
     surface = Facets(plan, mesh, typical_slope(plan, mesh, first.coefficients, problem.points))
     samples = sample_dots(problem.points, problem.y)
 
-    screen = Screen(1, 1, 1.1)
-    centre = Overhead(screen, screen.axes[0], plan, "the centre of the solution set")
-    corner = Overhead(screen, screen.axes[1], plan, "after tilting", ticks=False)
-    relief = ReliefPanel(screen, screen.axes[2], plan, padded(problem.y, 0.05), height_name(problem.names), azimuth=20)
+    screen = Screen(1.1, 1, 1)
+    centre = Overhead(screen, screen.axes[1], plan, "the centre of the solution set")
+    corner = Overhead(screen, screen.axes[2], plan, "after tilting", ticks=False)
+    relief = ReliefPanel(screen, screen.axes[0], plan, padded(problem.y, 0.05), height_name(problem.names), azimuth=20)
     before: list[SurfaceFit] = []
 
     def steps(previous: SurfaceFit | None, lam: float, seed: int) -> Iterator[SurfaceFit]:

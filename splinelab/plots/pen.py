@@ -15,8 +15,8 @@ from .labels import as_text
 from .style import segments
 
 FONT_POINTS = 9
-MIDLINE = 0.36  # of the font size: half the height of a digit
-LINE = 1.0  # of the font size: the height that a word keeps to itself
+MIDLINE = 0.33  # of the font size: half the height of a digit, less a little for what hangs below the line
+LINE = 1.15  # of the font size: the height that a word keeps to itself
 BREATH = 0.15  # of the font size: the width that it keeps clear at each end
 
 

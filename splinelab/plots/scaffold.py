@@ -20,7 +20,7 @@ SHORTEST = 2.5  # an axis that is seen almost end on, and is shorter than this, 
 
 def room_within(bounds: Bbox, font: float, heights: tuple[float, float]) -> Bbox:
     """What is left for the box, once the scales have their margins."""
-    left, bottom, right, top = font * np.array([DIGIT * (most_digits(*heights) + 1), NAME - TICK, TICK, TICK])
+    left, bottom, right, top = font * np.array([DIGIT * (most_digits(*heights) + 1), NAME, TICK, TICK])
     return Bbox.from_extents(bounds.x0 + left, bounds.y0 + bottom, bounds.x1 - right, bounds.y1 - top)
 
 
