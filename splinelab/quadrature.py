@@ -14,6 +14,7 @@ MAX_POINTS = 12_000_000  # a function that has not settled by then is refused
 ROUNDING = 1e-14  # the relative error of a value, with room for the sums inside a model
 SETTLED = 3e-3  # the error falls fourfold with each halving, so a change of this size leaves about 0.1%
 CREASED = 0.05  # a rise of this size in the squared Hessian's integral means a crease, or detail that is unresolved
+SLIVER = 0.01  # of the detail. Across less, the Hessian hardly changes, and second differences would be all rounding
 NORM, SQUARE, NOISE = range(3)  # the rows of `_integrals`
 QUARTERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
@@ -49,15 +50,16 @@ def quadrature(
     On a crease such an estimate settles too, but at a wrong value. Creases show in the integral of the squared
     Hessian, which then doubles with each halving of the step.
     """
-    extent = box[:, 1] - box[:, 0]
+    extent = np.maximum(box[:, 1] - box[:, 0], SLIVER * (detail or 0))
+    share = np.prod((box[:, 1] - box[:, 0]) / extent)  # below 1 for a sliver, which takes its share of a wider box
     count = TILES if detail is None else max(math.ceil(extent.max() / (CELLS * detail / 2)), 2)
     size = extent / count
     spent = count**2
     _check_budget(spent)
-    corners = box[:, 0] + size * np.indices((count, count)).reshape(2, -1).T
+    corners = box.mean(axis=1) - extent / 2 + size * np.indices((count, count)).reshape(2, -1).T
     coarse = _integrals(function, corners, size, p)
     totals = coarse.sum(axis=1)
-    yield float(totals[NORM])
+    yield float(share * totals[NORM])
 
     while len(corners) and totals[NORM] > totals[NOISE]:
         spent += 4 * len(corners)
@@ -67,12 +69,12 @@ def quadrature(
         parts: list[Array] = []
         for some in np.array_split(quarters.reshape(-1, 2), math.ceil(4 * len(corners) / max(batch // TILE_POINTS, 1))):
             if parts:
-                yield float(totals[NORM])
+                yield float(share * totals[NORM])
             parts.append(_integrals(function, some, size, p))
         fine = np.hstack(parts).reshape(3, -1, 4)
         change = fine.sum(axis=2) - coarse
         totals = totals + change.sum(axis=1)
-        yield float(totals[NORM])
+        yield float(share * totals[NORM])
 
         allowance = np.maximum(coarse, totals[:, None] / len(corners))  # a tile's own size, or its share of the whole
         unsettled = (np.abs(change[NORM]) > SETTLED * allowance[NORM]) | (change[SQUARE] > CREASED * allowance[SQUARE])

@@ -57,3 +57,15 @@ def test_a_gaussian_and_a_crease():
         sl.htv(datasets.pyramid(1).truth, SQUARE)
     with pytest.raises(ValueError, match="domain must be given"):
         sl.htv(np.sum)
+
+
+def test_a_kernel_fit_over_a_sliver():
+    """As when the axes are in very unlike units. Its HTV is the sliver's width times an integral along it."""
+    rng = np.random.default_rng(0)
+    points = rng.uniform(size=(100, 2)) * [2000, 0.003]
+    fit = sl.fit_kernel_ridge(points, np.sin(points[:, 0] / 300), 0.01, width=300)
+    x = np.linspace(0, 2000, 2001)
+    line = np.column_stack([x, 0 * x])
+    along, across = (fit(line + step) - 2 * fit(line) + fit(line - step) for step in np.eye(2))
+    expected = 0.003 * np.trapezoid(np.abs(along) + np.abs(across), x)
+    assert sl.htv(fit, [(0, 2000), (0, 0.003)]) == pytest.approx(expected, rel=3e-3)

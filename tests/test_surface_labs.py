@@ -92,3 +92,10 @@ def test_the_folds_turn_with_the_lattice():
     assert objectives[20] < objectives[0] < objectives[50]
     assert lab.drag((0.5, 0), (0.5, 0.5)).values["angle"] == (50 + 45) % 60
     assert lab.reset().values["angle"] == 0
+
+
+@pytest.mark.parametrize("build", [labs.lattice, labs.htv])
+def test_axes_in_very_unlike_units_start_from_a_good_fit(build):
+    points, values, _ = datasets.planes()
+    fit = build(points * [3000, 0.005], values).wait().fit
+    assert np.std(fit.fitted - values) < 0.2 * np.std(values)

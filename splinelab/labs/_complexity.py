@@ -75,7 +75,7 @@ def complexity(
     ax = screen.axes[1]
     errors, htvs = np.transpose([place(fit, htv(fit, plan.box)) for fit in frontier])
     ax.loglog(errors, htvs, color=GREY, label="HTV fits")
-    ax.set(xlim=(4 * floor, 1500 * floor), ylim=(700 * floor, max(3e6 * floor, 10 * htvs.max())))
+    ax.set(xlim=(4 * floor, 1500 * floor), ylim=(500 * floor, max(3e6 * floor, 10 * htvs.max())))
     ax.set(xlabel="rms training error", ylabel="HTV")
     dot = screen.line(ax, "o", color=BLUE, markersize=9, label="this kernel fit")
     screen.legend(ax)

@@ -35,7 +35,9 @@ def _turned_lattice(plan: Plan, points: Array, degrees: float) -> Mesh:
     centres = whole.vertices[whole.triangles].mean(axis=1)
     near = np.linalg.norm(centres, axis=1) < (RADIUS + 0.6) * spacing  # a corner is 0.58 sides from the centre
     used, triangles = np.unique(whole.triangles[near], return_inverse=True)
-    return Mesh(plan.undrawn(whole.vertices[used]), triangles.reshape(-1, 3))
+    mesh = Mesh(plan.undrawn(whole.vertices[used]), triangles.reshape(-1, 3))
+    mesh.fold_size = max(plan.widening.max() / 2, 1)  # as for any stretched mesh
+    return mesh
 
 
 def _shares(plan: Plan, fit: SurfaceFit) -> tuple[Array, Array]:
@@ -104,7 +106,7 @@ def lattice(
         above.show(marks=[Lines(fit.mesh.vertices[fit.mesh.edges], 0.5, WIRE), *folds])
         directions, shares = _shares(plan, fit)
         bars.set_data(segments(directions, directions), segments(0 * shares, shares))
-        return f"{describe(fit)} · HTV {fit.htv:.3g}"
+        return f"{describe(fit)} · HTV {np.abs(fit.jumps).sum():.3g}"
 
     touches = [Touch(screen.axes[0], hint="Drag the lattice round.", drag=turn), relief.touch]
     return Lab("lattice", controls, steps, screen, draw, touches=touches, reset=reset, blocking=blocking)

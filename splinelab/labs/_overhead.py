@@ -43,16 +43,18 @@ class Overhead(Artist):
     def show(self, surface: Facets | None = None, marks: Sequence[Mark] = ()) -> None:
         self.surface = surface
         self.marks = marks
-        self._kept: tuple[object, object] = None, None  # the kind of frame, and the pixels
+        self._kept: dict[
+            bool, tuple[object, object]
+        ] = {}  # for each kind of frame: where the panel was, and its pixels
 
     def draw(self, renderer: RendererBase) -> None:
         if not self.get_visible():
             return
         assert isinstance(renderer, RendererAgg)
         bounds = Bbox(np.round(self._ax.bbox.get_points()))
-        frame = bounds.bounds, self._screen.sharp
-        if self._kept[0] == frame:
-            renderer.restore_region(self._kept[1])
+        place, pixels = self._kept.get(self._screen.sharp, (None, None))
+        if place == bounds.bounds:
+            renderer.restore_region(pixels)
             return
         pen = Pen(renderer, bounds)
         if self.surface:
@@ -64,7 +66,8 @@ class Overhead(Artist):
                 pen.dots(self._on_screen(mark.points), mark.colour, mark.size)
             else:
                 self._draw_lines(pen, mark)
-        self._kept = frame, renderer.copy_from_bbox(bounds.padded(pen.font / 2))  # dots may reach over the frame
+        around = bounds.padded(pen.font / 2)  # dots may reach over the frame
+        self._kept[self._screen.sharp] = bounds.bounds, renderer.copy_from_bbox(around)
 
     def _on_screen(self, points: Array) -> Array:
         return self._ax.transData.transform(self._plan.turned(points[:, :2]))

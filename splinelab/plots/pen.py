@@ -1,6 +1,7 @@
 """Lines, dots and words drawn straight onto a renderer, in pixels. A Text artist alone takes a millisecond."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
@@ -28,6 +29,12 @@ def _lettering(text: str) -> tuple[Path, float]:
     return outlines.transformed(Affine2D().translate(-(left + right) / 2, -MIDLINE)), right - left
 
 
+class Word(NamedTuple):
+    text: str
+    box: Path
+    place: Affine2D
+
+
 class Pen:
     """Its words stay within `bounds`, and one that would cover another is left out."""
 
@@ -35,7 +42,7 @@ class Pen:
         self.renderer = renderer
         self.bounds = bounds
         self.font = float(np.asarray(renderer.points_to_pixels(FONT_POINTS)))  # in pixels
-        self.written: list[tuple[str, Path]] = []  # each word, and the box around it
+        self.words: list[Word] = []
 
     def _ink(self, colour: ColorType, width: float) -> GraphicsContextBase:
         ink = self.renderer.new_gc()
@@ -63,16 +70,20 @@ class Pen:
         self.renderer.draw_markers(ink, Path.unit_circle(), size, Path(centres), IdentityTransform(), to_rgba(colour))
 
     def width(self, text: str) -> float:
-        return _lettering(text)[1] * self.font
+        return _lettering(text)[1] * self.font if text.strip() else 0
 
     def write(self, text: str, centre: Array, angle: float = 0) -> None:
         if not text.strip():
             return
-        outlines, width = _lettering(text)
+        _, width = _lettering(text)
         place = Affine2D().scale(min(self.font, self.bounds.width / (width + 1))).rotate(angle).translate(*centre)
         box = place.transform(np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [width / 2 + BREATH, LINE / 2])
         shift = np.maximum(self.bounds.min - box.min(axis=0), 0) + np.minimum(self.bounds.max - box.max(axis=0), 0)
         around = Path(np.vstack([box, box[:1]]) + shift)
-        if not any(around.intersects_path(other) for _, other in self.written):
-            self.written.append((text, around))
-            self.renderer.draw_path(self._ink("black", 0), outlines, place.translate(*shift), to_rgba("black"))
+        if not any(around.intersects_path(other.box) for other in self.words):
+            self.words.append(Word(text=text, box=around, place=place.translate(*shift)))
+
+    def finish(self) -> None:
+        """The words go on last, so that nothing covers them."""
+        for word in self.words:
+            self.renderer.draw_path(self._ink("black", 0), _lettering(word.text)[0], word.place, to_rgba("black"))

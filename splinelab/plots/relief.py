@@ -69,7 +69,8 @@ class Relief(Artist):
                 _draw_dots(pen, view, mark)
             else:
                 _draw_lines(pen, view, mark)
-        self.written = [text for text, _ in pen.written]
+        pen.finish()
+        self.written = [word.text for word in pen.words]
 
 
 class _View:

@@ -50,7 +50,7 @@ def _height_scale(pen: Pen, camera: Camera, walls: Array, name: str) -> None:
     pen.strokes(np.vstack([feet[0], marks]), np.vstack([tops[0], marks - [TICK * pen.font, 0]]), RULER, 0.8)
     for level, mark in zip(levels, marks):
         pen.write(in_full(level), mark - [2 * TICK * pen.font + pen.width(in_full(level)) / 2, 0])
-    pen.write(name, tops[0] + [0, 1.2 * pen.font])
+    pen.write(name, tops[0] + [TICK * pen.font - pen.width(name) / 2, 1.3 * pen.font])
 
 
 def _ground_scale(pen: Pen, camera: Camera, plan: Plan, start: Array, end: Array) -> None:

@@ -10,11 +10,15 @@ from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 MOST = 7  # intervals
 DIGIT = 0.64  # its width, in font sizes
 SPACE = 1.0  # between two labels, in font sizes
+LONGEST = 8  # digits: enough for any map grid. Beyond that, a power of ten is used where it is shorter
 LONG = 5  # digits. Longer labels run up the y axis, as on a map, where they take less of the panel
 
 
 def in_full(value: float) -> str:
-    return f"{value:.13g}".replace("-", "−")
+    text = f"{value:.13g}"
+    if len(text) > LONGEST:
+        text = min(text, np.format_float_scientific(float(text), trim="-"), key=len)
+    return text.replace("-", "−")
 
 
 @lru_cache(maxsize=256)  # a view that is being turned asks for the same ones in every frame
