@@ -108,7 +108,7 @@ def test_no_face_has_the_colour_of_the_page():
     directions = np.exp(1j * np.linspace(0, 2 * np.pi, 200))[:, None] * [0, 1, 1e6]
     colours = facet_colours(np.column_stack([directions.real.ravel(), directions.imag.ravel()]), 1)
     lightness = colours @ [0.2126, 0.7152, 0.0722]
-    assert lightness.min() > 50 and lightness.max() < 225
+    assert lightness.min() > 50 and lightness.max() < 215
 
 
 @pytest.mark.parametrize("azimuth", range(-170, 180, 50))

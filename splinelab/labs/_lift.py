@@ -8,7 +8,7 @@ import numpy as np
 from ..core import counted
 from ..inputs import Array
 from ..plots.facets import Facets
-from ..plots.marks import Dots, Lines, Mark, weighted_folds
+from ..plots.marks import Dots, Lines, weighted_folds
 from ..plots.plan import Plan
 from ..plots.style import BLUE, GREEN, GREY, ORANGE, segments
 from ..spaces import HexLattice, Mesh
@@ -149,11 +149,8 @@ class _Lifting:
         pointed = [] if self.pointed is None else [self.pointed]
         wires = Lines(edges, 0.4, WIRE)
         folds = weighted_folds(edges, jumps, largest=LIFT, widest=3.5)
-        handles: list[Mark] = [
-            Dots(points, 3.5),
-            Dots(points[[shown.vertex]], 10),
-            Dots(points[[shown.vertex]], 7, CHOSEN),
-        ]
+        chosen = points[[shown.vertex]]
+        handles = [Dots(points, 3.5), Dots(chosen, 10, always=True), Dots(chosen, 7, CHOSEN, always=True)]
         self.surface.z = shown.z
         self.relief.show(self.surface, [wires, Lines(edges[pointed], 3), *handles])
         glow = Lines(edges[shown.rows], 8, CHOSEN)

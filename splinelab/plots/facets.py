@@ -12,8 +12,8 @@ from .raster import rasterise
 
 LEVEL = 150  # the grey of level ground
 # What a face that looks due west adds to its red, green and blue, and one that looks due south. No colour is then
-# lighter than about 220, so that none is lost on a white page.
-TINTS = np.array([[72, 72, 66], [80, 8, -100]])
+# lighter than about 210, so that none is lost on a white page.
+TINTS = np.array([[60, 60, 55], [88, 12, -100]])
 STEEP = 1.5  # times the typical slope: a face so steep has about 70% of its full tint
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])  # of a box, anticlockwise
 VERTICES_PER_FACET = 0.7  # a lattice has half as many as it has triangles, but a third of it lies outside a box

@@ -17,6 +17,7 @@ class Dots(NamedTuple):
     points: Array  # a row each
     size: float  # in points
     colour: str = "black"
+    always: bool = False  # whether they show in full even behind the surface
 
 
 class Lines(NamedTuple):

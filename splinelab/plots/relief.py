@@ -117,7 +117,7 @@ class _View:
 def _draw_dots(pen: Pen, view: _View, dots: Dots) -> None:
     places = view.plan.drawn(dots.points[:, :2])
     centres = view.camera.project(places, dots.points[:, 2])
-    hidden = view.hides(places, dots.points[:, 2])
+    hidden = view.hides(places, dots.points[:, 2]) & (not dots.always)
     pen.dots(centres[hidden], (dots.colour, FAINT), dots.size)
     pen.dots(centres[~hidden], dots.colour, dots.size)
 

@@ -10,7 +10,7 @@ from .pen import Pen
 from .plan import Plan
 from .ticks import DIGIT, in_full, most_digits, roomy_values
 
-GRID, SHADOW, RULER = "#d4d4d4", "#ececec", "#404040"
+GRID, SHADOW, RULER = "#d4d4d4", "#f0f0f0", "#404040"
 # Distances from an axis, in font sizes.
 TICK = 0.3
 NUMBERS = 1.0
