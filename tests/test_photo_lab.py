@@ -9,6 +9,7 @@ from PIL import Image
 
 import splinelab as sl
 from splinelab import datasets, labs
+from splinelab.models import restore
 
 
 def as_bytes(picture):
@@ -94,3 +95,59 @@ def test_odd_shapes(shape):
     lab = labs.image(np.zeros(shape, np.uint16), device="cpu").set(noise=0.1)
     for task in lab.controls["task"].options:
         assert lab.set(task=task, lam=0.05).wait().state == "settled" and "nan" not in lab.status
+
+
+def test_a_drag_holds_the_crop_where_it_was_pressed():
+    lab = labs.image(np.zeros((400, 600), np.uint8), 0.05, device="cpu").set(left=100, top=50)
+
+    def corner():
+        return lab.values["left"], lab.values["top"]
+
+    assert lab.drag((110, 60), (140, 160)) and corner() == (130, 150)
+    assert lab.drag((500, 20), (400, 100)) and corner() == (400 - 64, 100 - 64)
+    assert lab.click(599, 1) and corner() == (472, 0)
+    assert lab.reset() and corner() == (236, 136)
+
+
+def test_holes_stay_on_the_photo_until_they_are_erased():
+    lab = labs.image(GREY, 0.02, device="cpu").set(left=20, top=10).drag((30, 40.5), (90, 40.5), panel=1)
+    assert np.flatnonzero(lab.holes[:, 80]).tolist() == [48, 49, 50, 51, 52] and lab.holes[50, 48:112].all()
+    painted = lab.holes
+    assert np.array_equal(lab.set(left=0, top=3).wait().fit.problem.known, ~painted[3:131, :128])
+    lab.set(tool="eraser").click(80, 47, panel=2).wait()
+    assert np.flatnonzero(painted[50] & ~lab.holes[50]).tolist() == list(range(73, 87))
+    assert lab.reset().wait().fit.problem.known.all() and not lab.holes.any()
+
+
+@pytest.mark.parametrize("most_untiled", [10**6, 10**4], ids=["at once", "in tiles"])
+def test_a_scratch_that_is_longer_than_the_crop_is_removed(most_untiled, monkeypatch):
+    monkeypatch.setattr(restore, "MOST_UNTILED", most_untiled)
+    scratched = as_bytes(CLEAN)
+    scratched[24:26] = 255
+    lab = labs.image(scratched, device="cpu")
+    for left in 0, 32:
+        lab.set(left=left, top=0).drag((0, 25), (128, 25), panel=1)
+    errors = np.abs(lab.apply().image - CLEAN)
+    assert errors[24:26].mean() < 0.04 < 0.3 < (1 - CLEAN[24:26]).mean() and errors[30:].mean() < 0.01
+
+
+@pytest.mark.parametrize("picture", [None, GREY], ids=["portrait", "own"])
+def test_a_hole_is_cut_under_the_brush_in_every_task(picture):
+    lab = labs.image(picture, 0.02, device="cpu").set(tool="wide brush")
+    for task in lab.controls["task"].options:
+        before = lab.reset().set(task=task).fit.problem.known
+        lost = np.argwhere(before & ~lab.click(96, 32, panel=1).fit.problem.known)
+        assert np.allclose((lost.mean(axis=0) + 0.5) / len(before), [0.25, 0.75], atol=0.02)
+
+
+def test_a_crop_that_is_all_hole_says_so():
+    lab = labs.image(PHOTO[:8, :8], 0.02, device="cpu").set(tool="wide brush").click(4, 4).wait()
+    assert "no pixel of the crop is left" in lab.status
+    with pytest.raises(ValueError, match="holes cover the whole picture"):
+        lab.apply()
+
+
+def test_moving_frames_are_small_and_keep_their_background():
+    lab = labs.image(PHOTO, 0.02, device="cpu").pause().set(noise=0.2)
+    assert len(lab.panel.canvas.png) < 70_000 and lab.screen.is_current
+    assert Image.open(io.BytesIO(lab.png)).format == "PNG"

@@ -142,7 +142,7 @@ function showFrames(model, frame) {
   picture.draggable = false;
   watch(model, "png", () => {
     const old = picture.src;
-    picture.src = URL.createObjectURL(new Blob([model.get("png")], { type: "image/png" }));
+    picture.src = URL.createObjectURL(new Blob([model.get("png")]));
     URL.revokeObjectURL(old);
   });
   watch(model, "alt", () => (picture.alt = model.get("alt")));

@@ -111,7 +111,8 @@ class Lab(Generic[F]):
     @property
     def png(self) -> bytes:
         self._rest()
-        return self._display.png
+        frame = self._display.png
+        return frame if frame.startswith(b"\x89PNG") else self._display.still("")  # a moving photograph is a JPEG
 
     @property
     def status(self) -> str:

@@ -12,6 +12,7 @@ from ._controls import choice, log_slider, slider
 from ._engine import Lab
 from ._photo import Photo
 from ._screen import Screen
+from ._solve import Interim
 from ._status import lam_is
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ def reconstruction(
     for ax, title in zip(screen.axes, ("the scene", "the data", "inverted directly", "with the penalty")):
         ax.set(title=title, box_aspect=height / width, xticks=[], yticks=[])
     shown: Scan
+    problem: Reconstructs
+    stated: tuple[Scan, str] | None = None  # what that problem was made of
 
     @lru_cache(maxsize=1)
     def measured(scene: str, operator: str, severity: int) -> "Scan":
@@ -62,15 +65,19 @@ def reconstruction(
         direct.show(shown.direct.clip(0, 1))
         return shown
 
-    @lru_cache(maxsize=1)
-    def stated(measurement: "Scan", penalty: str) -> "Reconstructs":
-        return problem_for(measurement, penalty, device)
-
     def steps(previous: Any, lam: float, severity: int, operator: str, penalty: str, scene: str) -> Iterator[Any]:
-        problem = stated(measured(scene, operator, severity), penalty)
-        return problem.steps(lam, previous if previous and previous.problem is problem else None)
+        nonlocal stated, problem
+        measurement = measured(scene, operator, severity)
+        if stated != (measurement, penalty):
+            if previous and operator == "CT":  # the set-up takes thirty products, and these are the slowest
+                yield Interim()
+            problem = problem_for(measurement, penalty, device)
+            stated = measurement, penalty
+        yield from problem.steps(lam, previous if getattr(previous, "problem", None) is problem else None)
 
     def draw(fit: Any) -> str:
+        if isinstance(fit, Interim):
+            return f"{shown.setting} · setting up"
         image = fit.unclipped.clip(0, 1)
         reconstructed.show(image)
         progress = "" if fit.converged else f" · iteration {fit.iterations}"

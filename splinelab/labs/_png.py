@@ -1,4 +1,4 @@
-"""A frame as a PNG that is small, and quick to make."""
+"""A frame as a file that is small, and quick to make."""
 
 import io
 import zlib
@@ -10,6 +10,7 @@ from ..inputs import Array
 
 WHITE = 0xFFFFFFFF  # as four bytes
 WHITE_INDEX = 255  # the last colour of a palette
+QUALITY = 75  # of a JPEG. At less, noise turns into blocks
 
 
 def as_png(rgba: Array, mode: str) -> bytes:
@@ -20,6 +21,13 @@ def as_png(rgba: Array, mode: str) -> bytes:
     else:
         Image.fromarray(rgba).convert(mode).save(png, "png", compress_level=3, compress_type=zlib.Z_RLE)
     return png.getvalue()
+
+
+def as_jpeg(rgba: Array) -> bytes:
+    """For a moving colour photograph, whose PNG would take most of a second on a slow link."""
+    jpeg = io.BytesIO()
+    Image.frombuffer("RGBX", rgba.shape[1::-1], rgba).save(jpeg, "jpeg", quality=QUALITY)
+    return jpeg.getvalue()
 
 
 def _with_palette(rgba: Array) -> Image.Image:

@@ -16,7 +16,7 @@ from ._backgrounds import Backgrounds, hidden
 from ._elastic import Elastic
 from ._layout import DPI, HEIGHT, WIDTH, Size, arrange, room_for_labels
 from ._picture import Picture
-from ._png import as_png
+from ._png import as_jpeg, as_png
 from ._sketch import Sketch
 
 A = TypeVar("A", bound=Artist)
@@ -145,7 +145,7 @@ class Screen:
         return self._placed and not self.figure.stale
 
     def render(self, caption: str = "", *, sharp: bool = False, dpi: float | None = None) -> bytes:
-        """A PNG: coarse and quick, or sharp. `dpi` overrides the size that goes with that."""
+        """Coarse and quick, or sharp, unless `dpi` says the size. It is a PNG, or a JPEG if coarse and RGB."""
         if not self.is_current:
             self._backgrounds.clear()
             self._may_need_room = not sharp
@@ -159,6 +159,8 @@ class Screen:
         for artist in *self._foreground, self._caption:
             self.figure.draw_artist(artist)
         self.figure.stale = False
+        if self._mode == "RGB" and not sharp:
+            return as_jpeg(pixels)
         return as_png(pixels, "RGB" if self._sketch.has_image else self._mode)
 
     @property

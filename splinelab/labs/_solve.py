@@ -18,6 +18,10 @@ SLOW_MOTION = 0.08  # seconds for each iteration
 F = TypeVar("F")  # what a lab's steps yield: a fit, or anything else that its `draw` can show
 
 
+class Interim:
+    """What steps may yield before a slow set-up, to have a frame drawn first."""
+
+
 class Solve(Generic[F]):
     """draw(fit) makes a frame and returns its size in bytes, and report() shows it with the state."""
 
@@ -67,7 +71,7 @@ class Solve(Generic[F]):
         deadline = time.perf_counter() + seconds
         for fit in self._fits:
             self.fit = fit
-            if time.perf_counter() >= deadline:
+            if time.perf_counter() >= deadline or isinstance(fit, Interim):
                 return False
         return True
 

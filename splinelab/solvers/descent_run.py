@@ -66,6 +66,8 @@ class DescentRun:
         count = reported = 0
         while True:
             strides = min(max(count // 8, FEWEST), MOST) // STRIDE
+            if count == quiet_until == 0 and self.sizes.torus:  # somebody is waiting, and these steps are slow
+                strides = 1
             means = [run(strides) for run in runners]
             count += STRIDE * strides
             age = max(self.age, count)
