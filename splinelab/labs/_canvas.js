@@ -2,6 +2,7 @@
 // Places are fractions of the picture, from its lower left corner.
 
 const REST = 70; // milliseconds without a move or a frame, after which the sharp frame is asked for
+const HELD_REST = 140; // the same in mid-drag, where it would more likely hold up the next move
 const RESIZED = 100; // milliseconds for which a new width must last
 const BUSY = 300; // milliseconds for which a cell must run before the lab says that it waits
 const SLIP = 4; // pixels that a click may move without becoming a drag
@@ -22,9 +23,9 @@ function watch(model, trait, show) {
 
 function delayed(milliseconds, action) {
   let timer;
-  return () => {
+  return (wait = milliseconds) => {
     clearTimeout(timer);
-    timer = setTimeout(action, milliseconds);
+    timer = setTimeout(action, wait);
   };
 }
 
@@ -216,7 +217,9 @@ function render({ model, el }) {
   // Only the browser can tell a pause in a drag from a slow link.
   const lab = () => el.closest(".splinelab-live") ?? el;
   let held = false;
-  const rest = delayed(REST, () => send({ kind: "rest", held: held || hand.isHeld() }));
+  const isHeld = () => held || hand.isHeld();
+  const askForRest = delayed(REST, () => send({ kind: "rest", held: isHeld() }));
+  const rest = () => askForRest(isHeld() ? HELD_REST : REST);
   const stirred = (event) => {
     if (!held && !lab().contains(event.target)) return;
     const was = held;
@@ -237,7 +240,7 @@ function render({ model, el }) {
     renamed.observe(lab(), { subtree: true, attributeFilter: ["aria-valuetext"] });
     name();
   });
-  const resized = new ResizeObserver(report);
+  const resized = new ResizeObserver(() => report());
   resized.observe(frame);
 
   return () => {
