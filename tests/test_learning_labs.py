@@ -26,11 +26,11 @@ def by_hand(lab, places, panel=0, pieces=4, let_go=True):
 # Chapter 1
 
 
-@pytest.mark.parametrize("correlation", [-0.9, 0, 0.6])
+@pytest.mark.parametrize(("correlation", "spread"), [(-0.9, 3), (0, 1), (0.6, 0.3)])
 @pytest.mark.parametrize("point", [(3.5, 0.4), (-1.5, 2), (0.2, -2.6), (0, 2), (-1, -1)])
-def test_the_balls_hold_the_constrained_minimum(point, correlation):
-    lab = labs.balls().set(correlation=correlation, radius=0.8).click(*point, panel=1).wait()
-    gram = np.array([[1, correlation], [correlation, 1]])
+def test_the_balls_hold_the_constrained_minimum(point, correlation, spread):
+    lab = labs.balls().set(correlation=correlation, spread=spread, radius=0.8).click(*point, panel=1).wait()
+    gram = np.array([[1, correlation], [correlation, 1]]) * np.outer([1, spread], [1, spread])
     signs = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
     for fit, room in zip(lab.fit, [lambda w: 0.64 - w @ w, lambda w: 0.8 - signs @ w]):
         within = {"type": "ineq", "fun": room}
@@ -75,7 +75,27 @@ def test_any_weights_can_be_judged():
         problem.fit_at([1], 2)
 
 
+def test_ridge_lasso_and_their_paths_follow_the_samples():
+    x, y, _ = datasets.three_waves()
+    lab = labs.ridge_lasso(lam=0.1).pause().drag((x[7], y[7]), (0.45, 2))
+    path = lab.screen.axes[2].lines[0]
+    x[7], y[7] = 0.45, 2
+    for shown, fit in zip(lab.fit, (sl.fit_ridge, sl.fit_lasso)):
+        assert shown.coef == pytest.approx(fit(datasets.cosines(x), y, 0.1).coef)
+    assert path.get_alpha() < 1
+    lab.wait()
+    lams, weights = path.get_xydata().reshape(16, -1, 2)[:, 30].T
+    assert path.get_alpha() == 1 and weights == pytest.approx(sl.fit_lasso(datasets.cosines(x), y, lams[0]).coef)
+
+
 # Chapter 2
+
+
+def test_kernel_ridge_follows_dated_samples():
+    days, y = np.datetime64("2020-01-01") + 2 * np.arange(12), np.sin(np.arange(12))
+    lab = labs.kernel_ridge(days, y, 0.01).set(width=3).click(days[4], y[4]).click(days[7] + 1, -1).wait()
+    expected = sl.fit_kernel_ridge([*np.delete(days, 4), days[7] + 1], [*np.delete(y, 4), -1], 0.01, width=3)
+    assert lab.fit(days) == pytest.approx(expected(days), abs=1e-6)
 
 
 @pytest.mark.parametrize(("model", "fit"), [("logistic", sl.fit_logistic), ("linear SVM", sl.fit_svm)])

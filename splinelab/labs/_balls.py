@@ -27,7 +27,7 @@ VIEW = np.array([3.6, 2.7])  # the largest |w₁| and |w₂| in the picture
 SQUARE = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]])  # as samples: two centred features with G = I
 CORNERS = np.array([[1, 0], [0, -1], [-1, 0], [0, 1]])  # of the ℓ1 ball. Corner k lies between sides k and k + 1,
 NORMALS = SQUARE  # and these point out of the sides
-FAR = 100  # beyond the picture, at any correlation
+FAR = 10_000  # beyond the picture, even for a wedge that is nearly a half-plane
 INNER_CONTOURS = np.array([1 / 3, 2 / 3])  # as fractions of the one that touches
 LAM_ACCURACY = 1e-6  # relative: the fit then lies on the ball to far less than a pixel
 
@@ -57,7 +57,7 @@ def _corner_regions(gram: Array, radius: float) -> list[Array]:
 class BallPanel:
     def __init__(self, screen: Screen, ax: Axes, norm: int, name: str, colour: str) -> None:
         ax.set(xlim=VIEW[0] * np.array([-1, 1]), ylim=VIEW[1] * np.array([-1, 1]), aspect="equal")
-        ax.set(xlabel="w₁", ylabel="w₂")
+        ax.set(xlabel="w₁", ylabel="w₂", anchor="S")  # were it centred, the layout would misjudge the room below
         ax.axhline(0, color=GREY, linewidth=0.5)
         ax.axvline(0, color=GREY, linewidth=0.5)
         angles = np.linspace(0, 2 * np.pi, 121)  # a multiple of 4 steps, so that the corners are among them
@@ -65,11 +65,13 @@ class BallPanel:
         self._unit_ball = directions / np.linalg.norm(directions, norm, axis=1, keepdims=True)
         self.regions = screen.moving(PolyCollection([], facecolors=colour, alpha=0.12, linewidths=0, gid="clipped"))
         ax.add_collection(self.regions, autolim=False)
-        (ball,) = ax.fill([0], [0], facecolor=(colour, 0.35), edgecolor=colour, label=f"ℓ{norm} ball")
+        (ball,) = ax.fill([0], [0], facecolor=(colour, 0.35), edgecolor=colour)
         self._ball = screen.moving(ball)
         self._inner = screen.line(ax, color=GREY, linewidth=0.6, gid="clipped")
         self._touching = screen.line(ax, color="black", linewidth=1.2, gid="clipped")
-        self._best = screen.line(ax, "D", color=colour, markeredgecolor="black", markersize=7, label=name)
+        self._best = screen.line(
+            ax, "D", color=colour, markeredgecolor="black", markersize=7, label=f"{name} (ℓ{norm})"
+        )
         self.point = screen.line(ax, "o", color="black", markersize=8)
 
     def draw(self, point: Array, gram: Array, radius: float, fit: LinearFit) -> None:
@@ -82,8 +84,9 @@ class BallPanel:
         self.point.set_data(*point[:, None])
 
 
-def _gram(correlation: float) -> Array:
-    return np.array([[1, correlation], [correlation, 1]])
+def _gram(correlation: float, spread: float) -> Array:
+    """For features with the standard deviations 1 and `spread`."""
+    return np.array([[1, correlation * spread], [correlation * spread, spread**2]])
 
 
 def _weights(fit: LinearFit) -> str:
@@ -110,22 +113,23 @@ def balls(point: ArrayLike = (2.2, 1.0), *, blocking: bool = False) -> Lab[Pair]
         raise ValueError(f"point must be two weights, within ±{VIEW[0]} and ±{VIEW[1]}, got {point!r}")
     v = first.copy()
     controls = {
-        "radius": slider("radius", 0.2, 2.0, 1.0, 0.05, width=350),
-        "correlation": slider("correlation", -0.9, 0.9, 0.0, 0.05, width=400),
+        "radius": slider("radius", 0.2, 2.0, 1.0, 0.05, width=240),
+        "correlation": slider("correlation", -0.9, 0.9, 0.0, 0.05, width=290),
+        "spread": slider("spread of x₂", 0.3, 3.0, 1.0, 0.1, width=330),
     }
     screen = Screen(1, 1)
     disc = BallPanel(screen, screen.axes[0], 2, "ridge", BLUE)
     diamond = BallPanel(screen, screen.axes[1], 1, "LASSO", ORANGE)
     disc.point.set_label("least squares")
-    diamond.regions.set_label("leads to a corner")
+    diamond.regions.set_label("to a corner")
     for ax in screen.axes:
         screen.legend(ax)
 
     def move(pointer: Pointer) -> None:
         v[:] = pointer.x, pointer.y
 
-    def steps(previous: Pair | None, radius: float, correlation: float) -> Iterator[Pair]:
-        gram = _gram(correlation)
+    def steps(previous: Pair | None, radius: float, correlation: float, spread: float) -> Iterator[Pair]:
+        gram = _gram(correlation, spread)
         X = SQUARE @ np.linalg.cholesky(gram).T
         pull = float(np.linalg.norm(gram @ v))  # at w = 0. Ridge's ‖w‖ is below pull/2λ, and the LASSO's 0 at λ = pull
         ridge = _within(RidgeProblem(X, X @ v, intercept=False), 2, radius, enough=pull / (2 * radius))
@@ -133,7 +137,7 @@ def balls(point: ArrayLike = (2.2, 1.0), *, blocking: bool = False) -> Lab[Pair]
         yield Pair(ridge, lasso)
 
     def draw(fits: Pair) -> str:
-        gram = _gram(controls["correlation"].value)
+        gram = _gram(controls["correlation"].value, controls["spread"].value)
         radius = controls["radius"].value
         disc.draw(v, gram, radius, fits.ridge)
         diamond.draw(v, gram, radius, fits.lasso)

@@ -64,8 +64,11 @@ class ClassMap:
         self._frame(points)
 
     def use(self, points: LabelledPoints) -> None:
-        if points is not self.points:  # setting the limits redraws the background, even if they are the same
+        """Other points, with their own limits. Without ticks, nothing in the background shows those."""
+        if points is not self.points:
+            was_stale = self.ax.figure.stale
             self._frame(points)
+            self.ax.figure.stale = was_stale or len(self.ax.get_xticks()) > 0
 
     def _frame(self, points: LabelledPoints) -> None:
         self.points = points

@@ -19,6 +19,11 @@ from ._screen import Screen
 from ._status import describe
 
 MODELS = "logistic", "linear SVM", "kernel SVM"
+SAFE = 6  # a larger margin pays nothing that can be seen, and is drawn here. At a small λ there are margins of 100
+
+
+def _margin_tick(margin: float, position: float) -> str:
+    return ("≥" if margin >= SAFE else "") + f"{margin:g}".replace("-", "−")
 
 
 def classifier(
@@ -47,7 +52,10 @@ def classifier(
     shown = ClassMap(screen, plane, points, BANDS["cmap"], (xlabel, ylabel))
     rings = screen.line(plane, "o", color="black", fillstyle="none", markersize=8, label="support vector")
     screen.legend(plane)
-    losses.set(xlim=(-3, 5), ylim=(-0.2, 4.2), xlabel="margin y·f(x)", ylabel="loss", title="what each sample pays")
+    losses.set(
+        xlim=(-3, SAFE + 0.4), ylim=(-0.2, 4.2), xlabel="margin y·f(x)", ylabel="loss", title="each sample's loss"
+    )
+    losses.xaxis.set_major_formatter(_margin_tick)
     losses.axvline(0, color=GREY, linewidth=0.8)
     paid = screen.line(losses, "o", color="black", markersize=4, alpha=0.5)
     screen.elastic(losses, x=True)
@@ -72,7 +80,8 @@ def classifier(
         margins = fit.y * fit.fitted
         support = getattr(fit, "support", None)
         rings.set_data(*points.places[[] if support is None else support].T)
-        paid.set_data(margins, np.logaddexp(0, -margins) if support is None else np.maximum(1 - margins, 0))
+        losses_paid = np.logaddexp(0, -margins) if support is None else np.maximum(1 - margins, 0)
+        paid.set_data(margins.clip(max=SAFE), losses_paid)
         return f"{describe(fit)} · {np.mean(margins > 0):.0%} of {len(margins):,} right in training"
 
     def idle(model: str, **others: object) -> list[str]:

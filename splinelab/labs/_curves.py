@@ -82,6 +82,7 @@ class CurvePanel:
             return
         self.points.set_data(*fit.points.T)
         self.curve.set_data(*closed_curve(fit))
+        self.curve.set(marker="" if len(fit.knots) else "o", markevery=slice(1))  # with no knots it is a single point
         for line, part in zip(self.knots, fit.components):
             line.set_data(*fit(part.knots).T)
 
@@ -123,7 +124,7 @@ def curve(
         "lam": log_slider("λ", *_slider_ranges(first)[0], lam),
         "angle": slider("rotation (°)", 0, 90, 0, 1.0, width=400),
     }
-    screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each coordinate alone")
+    screen, titles = Screen(1, 1), ("TV-ℓ2: rotation-invariant", "TV-ℓ1: each axis alone")
     panels = [CurvePanel(screen, ax, first, title, (xlabel, ylabel)) for ax, title in zip(screen.axes, titles)]
     drawn = Outline(first.points)
 

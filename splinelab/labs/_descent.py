@@ -81,9 +81,10 @@ def gradient_descent(
     def draw(fit: LinearFit) -> str:
         best = problem.solve(fit.lam)
         hessian = gram[:2, :2] + 2 * fit.lam * np.eye(2)
-        contours.set_data(*ellipses(best.coef[:2], hessian, CONTOURS * reach * np.sqrt(curvature)))
+        contours.set_data(*ellipses(best.coef[:2], hessian, CONTOURS * reach * np.sqrt(np.linalg.norm(hessian, 2))))
         visited = np.array([each.coef[:2] for each in history])
-        followed = np.logical_and.accumulate(np.abs(visited - middle).max(axis=1) <= FOLLOWED * reach)
+        distances = np.abs(visited - middle).max(axis=1)
+        followed = np.logical_and.accumulate(distances <= FOLLOWED * max(reach, distances[0]))
         origin.set_data(*visited[:1].T)
         path.set_data(*visited[followed].T)
         target.set_data(best.coef[:1], best.coef[1:2])

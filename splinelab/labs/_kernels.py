@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from .. import datasets
 from ..inputs import as_number
 from ..models import KernelFit, KernelRidgeProblem, fit_kernel_ridge
-from ..plots.curves import frame_samples
-from ..plots.labels import label_graph, relabel
+from ..plots.labels import relabel
 from ..plots.style import BLUE, ORANGE, padded, segments
 from ._controls import choice, log_slider, rounded
 from ._engine import Lab
 from ._own_data import own_data
+from ._samples import Samples
 from ._screen import Screen
 from ._status import describe, exactly
 
@@ -27,7 +27,7 @@ def kernel_ridge(
     ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab[KernelFit]:
-    """fit_kernel_ridge in one dimension, with the weight of each sample's kernel.
+    """fit_kernel_ridge in one dimension, with the weight of each sample's kernel. The samples can be dragged.
 
     On your data, with no `lam`, the controls start at what fit_kernel_ridge chooses.
     """
@@ -39,11 +39,9 @@ def kernel_ridge(
     if own and lam is None:
         chosen = fit_kernel_ridge(*own)
         start, lam = chosen.kernel, rounded(as_number("lam", chosen.lam), 2)
-    offsets, width = first.features.X[:, 0], start.width
+    offsets = first.features.X[:, 0]
+    width = start.width
     axis = first.features.axis(0)
-    sites = axis.positions(offsets)
-    places = axis.drawn(offsets)
-    grid = np.linspace(*padded(offsets, 0.05), 400)
     controls = {
         "lam": log_slider("λ", 1e-6, 100, 0.01 if lam is None else lam, width=320),
         "width": log_slider("kernel width", width / 20, width * 10, rounded(width, 1), width=320),
@@ -51,20 +49,33 @@ def kernel_ridge(
     }
     screen = Screen(1.6, 1)
     ax, stems = screen.axes
-    frame_samples(ax, places, first.y).set_xlim(*axis.drawn(grid[[0, -1]]))
-    label_graph(ax, axis, first.names)
+    curve = screen.line(ax, color=BLUE, linewidth=2)
+    samples = Samples(
+        screen,
+        ax,
+        first=(axis.positions(offsets), first.y),
+        pose=lambda x, y, weights: (x, y),
+        axis=axis,
+        offsets=offsets,
+        y=first.y,
+        names=first.names,
+    )
     relabel(ax, xlabel, ylabel)
+    grid = np.linspace(*padded(offsets, 0.02), 400)
     stems.sharex(ax)
     stems.set(ylim=(-1.1, 1.1), xlabel=ax.get_xlabel(), ylabel="weight α / largest weight")
-    curve, weights = screen.line(ax, color=BLUE, linewidth=2), screen.line(stems, color=ORANGE)
+    weights = screen.line(stems, color=ORANGE)
 
     def steps(previous: KernelFit | None, lam: float, width: float, kernel: str) -> Iterator[KernelFit]:
-        return KernelRidgeProblem(sites, first.y, kernel=kernel, width=width).steps(lam)
+        return KernelRidgeProblem(*samples.problem, kernel=kernel, width=width).steps(lam)
 
     def draw(fit: KernelFit) -> str:
         curve.set_data(axis.drawn(grid), fit(axis.positions(grid)))
+        places = axis.drawn(samples.data.x)
         largest = np.abs(fit.dual_coef).max()
-        weights.set_data(segments(places, places), segments(0 * offsets, fit.dual_coef / (largest or 1.0)))
+        weights.set_data(segments(places, places), segments(0 * places, fit.dual_coef / (largest or 1.0)))
         return f"{describe(fit)} of width {exactly(fit.kernel.width)} · largest weight {largest:.3g}"
 
-    return Lab("kernel_ridge", controls, steps, screen, draw, blocking=blocking)
+    return Lab(
+        "kernel_ridge", controls, steps, screen, draw, touches=samples.touches, reset=samples.reset, blocking=blocking
+    )

@@ -36,12 +36,12 @@ class LabelledPoints:
         self.limits = map_limits(self.features.drawn(self.features.X))  # of the panel, which no edit changes
         self._row_limits = map_limits(self.features.X)
         self._original = self.features.X.copy(), indices == 1
-        self._held: int | None = None
         self.reset()
 
     def reset(self) -> None:
         self.rows, self.second = self._original
         self.edits = 0
+        self._held: int | None = None
 
     @property
     def X(self) -> Array:
@@ -83,10 +83,8 @@ class LabelledPoints:
     def _move(self, pointer: Pointer) -> bool:
         if pointer.first:
             self._held = pointer.nearest(self.places)
-            if self._held is None:
-                raise ValueError("there is no point here to move; to add some, choose a paint")
-        if self._held is None or self._held >= len(self.rows):
-            return False
+        if self._held is None:
+            raise ValueError("there is no point here to move; to add some, choose a paint")
         rows = self.rows.copy()
         rows[self._held] = self._rows_at(np.array([pointer.x, pointer.y]))
         return self._become(rows, self.second)

@@ -1,7 +1,7 @@
 """A lab of chapter 01: ridge beside LASSO, with their paths."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,16 +11,19 @@ from .. import datasets
 from ..inputs import Array, Names
 from ..inputs.positions import Axis
 from ..models import LassoProblem, LinearFit, RidgeProblem
-from ..plots.curves import plot_path, plot_samples
-from ..plots.labels import as_text, label_graph, relabel
+from ..models.linear import LinearProblem
+from ..plots.labels import as_text, relabel
 from ..plots.style import BLUE, GREY, ORANGE, padded
 from ._controls import log_slider
 from ._engine import Lab
 from ._own_data import own_data
+from ._samples import Samples
 from ._screen import Screen
 from ._status import lam_is
 
 NAMES = "ridge", "LASSO"
+PATH_SOLVES = 60  # enough for its corners to look sharp
+FAINT = 0.25  # the opacity of a path that belongs to earlier samples
 
 
 class Pair(NamedTuple):
@@ -28,47 +31,111 @@ class Pair(NamedTuple):
     lasso: LinearFit
 
 
-class View(NamedTuple):
-    """How a linear fit is drawn: as fit(features) against the abscissa."""
+class Problems(NamedTuple):
+    ridge: RidgeProblem
+    lasso: LassoProblem
 
-    features: Array
-    abscissa: Array
-    styles: tuple[str, str]  # for ridge, and for LASSO
-
-
-def _as_curves(
-    ax: Axes, axis: Axis, span: float, x: ArrayLike, y: ArrayLike
-) -> tuple[RidgeProblem, LassoProblem, View]:
-    """For one input, whose cosines are the features."""
-    offsets = axis.offsets(x, "X")
-    features = datasets.cosines(offsets / span)
-    ridge = RidgeProblem(features, y)
-    grid = np.linspace(0, 1, 300)
-    view = View(features=datasets.cosines(grid), abscissa=axis.drawn(span * grid), styles=("--", "-"))
-    ax.set_xlim(*view.abscissa[[0, -1]])
-    plot_samples(ax, axis.drawn(offsets), ridge.y)
-    label_graph(ax, axis, Names.of(X=x, y=y))
-    return ridge, LassoProblem(features, y), view
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike) -> Self:
+        return cls(RidgeProblem(X, y), LassoProblem(X, y))
 
 
-def _as_scatter(ax: Axes, X: ArrayLike, y: ArrayLike) -> tuple[RidgeProblem, LassoProblem, View]:
-    """For several inputs: the fitted values against the observed ones."""
-    ridge = RidgeProblem(X, y)
-    view = View(features=ridge.features.restore(ridge.X), abscissa=ridge.y, styles=("o", "x"))
-    ax.axline((view.abscissa[0], view.abscissa[0]), slope=1, color=GREY, linewidth=0.8)
-    output = as_text(ridge.names.output_text or "y")
-    ax.set(xlim=padded(view.abscissa), xlabel=f"observed {output}", ylabel=f"fitted {output}")
-    return ridge, LassoProblem(X, y), view
+class Curves:
+    """One input, whose cosines are the features. Its samples can be dragged."""
+
+    styles = "--", "-"  # for ridge, and for LASSO
+
+    def __init__(self, screen: Screen, ax: Axes, axis: Axis, span: float, x: ArrayLike, y: ArrayLike) -> None:
+        def pose(x: ArrayLike, y: ArrayLike, weights: Array | None = None) -> Problems:
+            return Problems.of(datasets.cosines(axis.offsets(x, "X") / span), y)
+
+        first = pose(x, y)
+        self._samples = Samples(
+            screen,
+            ax,
+            first=first,
+            pose=pose,
+            axis=axis,
+            offsets=axis.offsets(x, "X"),
+            y=first.ridge.y,
+            names=Names.of(X=x, y=y),
+            domain=(0, span),
+        )
+        self.touches = self._samples.touches
+        self.reset: Callable[[], None] | None = self._samples.reset
+        grid = np.linspace(0, 1, 300)
+        self.features = datasets.cosines(grid)
+        self.abscissa = axis.drawn(span * grid)
+
+    @property
+    def problems(self) -> Problems:
+        return self._samples.problem
 
 
-def _set_up(ax: Axes, data: tuple[ArrayLike, ArrayLike] | None) -> tuple[RidgeProblem, LassoProblem, View]:
+class Scatter:
+    """Several inputs: the fitted values against the observed ones."""
+
+    styles = "o", "x"
+    touches = ()
+    reset = None
+
+    def __init__(self, screen: Screen, ax: Axes, X: ArrayLike, y: ArrayLike) -> None:
+        self.problems = Problems.of(X, y)
+        ridge = self.problems.ridge
+        self.features = ridge.features.restore(ridge.X)
+        self.abscissa = ridge.y
+        ax.axline((ridge.y[0], ridge.y[0]), slope=1, color=GREY, linewidth=0.8)
+        output = as_text(ridge.names.output_text or "y")
+        ax.set(xlim=padded(ridge.y), ylim=padded(ridge.y, 0.3), xlabel=f"observed {output}", ylabel=f"fitted {output}")
+        screen.elastic(ax)
+
+
+def _view(screen: Screen, ax: Axes, data: tuple[ArrayLike, ArrayLike] | None) -> Curves | Scatter:
+    """Either draws a fit as fit(features) against its abscissa."""
     if data is None:
-        return _as_curves(ax, Axis([0.0]), 1.0, *datasets.three_waves()[:2])
+        return Curves(screen, ax, Axis([0.0]), 1.0, *datasets.three_waves()[:2])
     X, y = data
     if np.ndim(X) != 1:
-        return _as_scatter(ax, X, y)
+        return Scatter(screen, ax, X, y)
     axis = Axis(X, "X")
-    return _as_curves(ax, axis, axis.offsets(X, "X").max() or 1.0, X, y)
+    return Curves(screen, ax, axis, axis.offsets(X, "X").max() or 1.0, X, y)
+
+
+class PathPanel:
+    """Every coefficient against λ. A path takes many solves, so after a drag it stays faint until they are done."""
+
+    def __init__(self, screen: Screen, ax: Axes, problem: LinearProblem, lams: Array, colour: str, moves: bool) -> None:
+        self._lams = lams
+        (self._path,) = ax.plot([], [], color=GREY, linewidth=1)
+        if moves:  # otherwise there may be thousands of coefficients, which a slider need not draw again
+            screen.moving(self._path)
+        self._marks = screen.line(ax, "o", color=colour, markersize=5)
+        fits = problem.path(lams)
+        self._show(problem, fits)
+        limits = padded(np.array([fit.coef for fit in fits]), 0.06)
+        ax.set(xscale="log", xlim=np.exp(padded(np.log(lams), 0.03)), ylim=limits, xlabel="λ", ylabel="coefficient")
+        screen.elastic(ax, x=True)
+
+    def _show(self, problem: LinearProblem, fits: list[LinearFit]) -> None:
+        self._problem = problem
+        rows = np.transpose([fit.coef for fit in fits])
+        gap = np.full((len(rows), 1), np.nan)  # matplotlib lifts the pen there
+        self._path.set_data(np.tile(np.append(self._lams, np.nan), len(rows)), np.hstack([rows, gap]).ravel())
+
+    def follow(self, problem: LinearProblem) -> Iterator[None]:
+        """Bring the path up to date, and yield after each solve."""
+        if problem is self._problem:
+            return
+        fits: list[LinearFit] = []
+        for lam in self._lams:
+            fits.append(problem.solve(lam, fits[-1] if fits else None))
+            yield
+        self._show(problem, fits)
+
+    def draw(self, problem: LinearProblem, fit: LinearFit) -> None:
+        self._path.set_alpha(1 if problem is self._problem else FAINT)
+        kept = fit.coef[fit.coef != 0]
+        self._marks.set_data(np.full(len(kept), fit.lam), kept)
 
 
 def ridge_lasso(
@@ -80,35 +147,41 @@ def ridge_lasso(
     ylabel: str | None = None,
     blocking: bool = False,
 ) -> Lab[Pair]:
-    """Both fits and both paths under one λ. A one-dimensional X is expanded into 16 cosines over its range."""
+    """Both fits and both paths under one λ.
+
+    A one-dimensional X is expanded into 16 cosines over its range, and its samples can be dragged.
+    """
     screen = Screen(1.5, 1, 1)
     ax = screen.axes[0]
-    ridge, lasso, view = _set_up(ax, own_data(X, y, ("X", "y")))
+    view = _view(screen, ax, own_data(X, y, ("X", "y")))
     relabel(ax, xlabel, ylabel)
-    ax.set_ylim(padded(ridge.y, 0.3))
 
     # The slider must span both paths, and ridge's λ has other units than LASSO's: those of a feature's variance.
-    variance = np.var(ridge.X, axis=0).mean() or 1.0
-    low, high = lasso.lam_range
-    low = min(low, 1e-4 * variance)
-    high = max(2 * high, 30 * variance)
-    controls = {"lam": log_slider("λ", low, high, lam, width=600)}
+    variance = np.var(view.problems.ridge.X, axis=0).mean() or 1.0
+    low, high = view.problems.lasso.lam_range
+    strength = log_slider("λ", min(low, 1e-4 * variance), max(2 * high, 30 * variance), lam, width=600)
+    lams = np.geomspace(strength.notches[-1], strength.notches[0], PATH_SOLVES)
     curves = []
-    markers = []
-    for problem, panel, name, colour, style in zip((ridge, lasso), screen.axes[1:], NAMES, (BLUE, ORANGE), view.styles):
+    paths = []
+    for problem, panel, name, colour, style in zip(view.problems, screen.axes[1:], NAMES, (BLUE, ORANGE), view.styles):
         curves.append(screen.line(ax, style, color=colour, label=name))
-        plot_path(problem.path(np.geomspace(high, low, 60)), panel, GREY).set(title=f"{name} path", xlim=(low, high))
-        markers.append(screen.line(panel, "o", color=colour, markersize=5))
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=3, frameon=False, columnspacing=1)
+        paths.append(PathPanel(screen, panel, problem, lams, colour, moves=bool(view.touches)))
+        panel.set_title(f"{name} path")
+    screen.legend(ax)
 
     def steps(previous: Pair | None, lam: float) -> Iterator[Pair]:
-        yield Pair(ridge.solve(lam), lasso.solve(lam))
+        fits = Pair(*(problem.solve(lam) for problem in view.problems))
+        yield fits
+        for path, problem in zip(paths, view.problems):
+            for _ in path.follow(problem):
+                yield fits
 
     def draw(fits: Pair) -> str:
-        for fit, curve, marker in zip(fits, curves, markers):
+        for problem, fit, curve, path in zip(view.problems, fits, curves, paths):
             curve.set_data(view.abscissa, fit(view.features))
-            marker.set_data(np.full(np.count_nonzero(fit.coef), fit.lam), fit.coef[fit.coef != 0])
+            path.draw(problem, fit)
         parts = [f"{name}: objective {fit.objective:.4g}, {fit.complexity}" for name, fit in zip(NAMES, fits)]
         return " · ".join([lam_is(fits.ridge.lam), *parts])
 
-    return Lab("ridge_lasso", controls, steps, screen, draw, blocking=blocking)
+    controls = {"lam": strength}
+    return Lab("ridge_lasso", controls, steps, screen, draw, touches=view.touches, reset=view.reset, blocking=blocking)

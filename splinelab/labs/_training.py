@@ -66,6 +66,9 @@ class TrainingPanels:
         self._sets = sets
         first, self._test = next(iter(sets.values()))
         self.map = ClassMap(screen, plane, first, SIDES, labels)
+        plane.set_box_aspect(1)  # so that a disc is round at any width
+        if len(sets) > 1:  # the course's have no units, and new ticks for each would take a tenth of a second
+            plane.set(xticks=[], yticks=[])
         screen.legend(plane)
         decay.set(xlim=(0, EPOCHS), ylim=(3e-3, 2), yscale="log", xlabel="epoch", ylabel="loss")
         self._curves = [screen.line(decay, color=BLUE, label="training")]

@@ -18,6 +18,7 @@ from .style import BLUE, ORANGE, padded, panels
 MAP_PIXELS = 200  # to a side: with smoothing, finer maps look no different
 SIDES = LinearSegmentedColormap.from_list("sides", ["#8fc1e3", "white", "#f2b48a"])
 BANDS: dict[str, Any] = {"cmap": SIDES.resampled(4), "vmin": -2, "vmax": 2}  # colour changes at the scores −1, 0 and 1
+WITHIN_BAND = 0.999  # a network's score stays below 1, but can round to it. That must not start another band
 
 
 def map_limits(points: Array) -> Array:
@@ -76,7 +77,7 @@ def plot_model(
         if classes is None:
             ax.figure.colorbar(ax.imshow(scores, **looks), ax=ax, label=as_text(fit.names.output_text or "fit"))
         else:
-            ax.imshow(scores, **looks, **BANDS)
+            ax.imshow(WITHIN_BAND * scores, **looks, **BANDS)
             ax.contour(scores, [0], colors="black", linewidths=1, extent=looks["extent"], origin="lower")
             plot_classes(features.drawn(X), y, ax, classes)
         label_plane(ax, fit.names, axes=features.axes)
