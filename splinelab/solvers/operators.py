@@ -45,7 +45,7 @@ class Leading:
         return Leading((self.shape[1], self.shape[0]))
 
     def __matmul__(self, x: Array, /) -> Array:
-        result = np.zeros((self.shape[0], *x.shape[1:]))
+        result = np.zeros((self.shape[0], *x.shape[1:]), complex if x.dtype == complex else float)
         result[: min(self.shape)] = x[: min(self.shape)]
         return result
 

@@ -8,7 +8,7 @@ from scipy.interpolate import BSpline
 
 from ..inputs import Array
 from .band import band_matrix
-from .nodes import SHORTEST_FEATURE, local_gaps
+from .nodes import SHORTEST_FEATURE, local_gaps, node_before
 
 RESOLUTION = 1e-13  # of the span. Samples that are closer than this differ only by rounding, and share a node
 
@@ -32,7 +32,7 @@ class BrokenLines:
 
     def H(self, x: Array) -> sparse.csr_array:
         """Hz holds the line's values at x. For the samples themselves, each row picks out one node."""
-        node = np.maximum(np.searchsorted(self.nodes, x, side="right") - 1, 0)
+        node = node_before(self.nodes, x)
         shares_node = (self.nodes[node] <= x) & (x <= self._last_samples[node])
         x = np.where(shares_node, self.nodes[node], x)
         left = np.minimum(node, self.size - 2)

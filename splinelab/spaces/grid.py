@@ -20,6 +20,7 @@ from scipy.interpolate import BSpline
 from ..inputs import Array, as_vector
 from .band import band_matrix
 from .measurements import FourierSamples, Measurements
+from .nodes import node_before
 from .places import Places
 
 TYPICAL_PIECES = 50  # a spline that is worth fitting turns within about this fraction of its domain
@@ -71,7 +72,7 @@ class Grid:
 
     def locate(self, x: Array) -> Places:
         u = x / self.spacing
-        node = np.maximum(np.searchsorted(self.ticks, u, side="right") - 1, 0)
+        node = node_before(self.ticks, u)
         return Places(ticks=self.ticks, node=node, beyond=u - self.ticks[node])
 
     # Measuring

@@ -40,8 +40,8 @@ class KernelMatrix:
         if len(rows) == len(self.centres) and np.array_equal(slots, rows):  # all of K, and in order
             return self._rows
         block = np.empty((len(rows), len(rows)))
-        for chunk in chunks(len(rows), len(self.centres)):
-            block[chunk] = self._rows[slots[chunk]].take(rows, axis=1)
+        for row, slot in zip(block, slots.tolist()):
+            self._rows[slot].take(rows, out=row, mode="clip")  # the default mode would go through a copy
         return block
 
     def __matmul__(self, a: Array) -> Array:

@@ -34,6 +34,14 @@ def local_gaps(x: Array, neighbours: int = NEIGHBOURS) -> Array:
     return np.minimum(means[:-count], means[count:])
 
 
+def node_before(nodes: Array, x: Array) -> Array:
+    """For each x, the last node that is not beyond it, or else the first. In order, the searches are much quicker."""
+    order = np.argsort(x)
+    node = np.empty(len(x), int)
+    node[order] = nodes.searchsorted(x[order], side="right") - 1
+    return np.maximum(node, 0)
+
+
 def distinct(points: Array, domain: tuple[float, float], close: float) -> Array:
     """The ends of the domain, and between them the first of each run of points that are too close to tell apart."""
     x = np.sort(np.concatenate([domain, points]))

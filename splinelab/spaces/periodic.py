@@ -131,7 +131,9 @@ class PeriodicGrid:
             difference[1:] += stencil
             difference[:-1] -= stencil[:, j - 1]
             stencil = difference * degree / (around[j + degree] - around[j]) if degree else difference
-        return _wrapped_rows(stencil, j, len(knots))
+        L = _wrapped_rows(stencil, j, len(knots))
+        L.sort_indices()  # or every solver would sort a copy
+        return L
 
     def middles(self, knots: Array) -> Array:
         """Where each of those B-splines is centred, as a share of the period."""

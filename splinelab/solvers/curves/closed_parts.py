@@ -15,7 +15,7 @@ from ...csr import block_diagonal, scaled_rows
 from ...inputs import Array
 from ..interior.equations import Equations
 from ..objective import Objective
-from ..operators import as_sparse
+from ..operators import Leading, Matrix, as_sparse
 from .careful_equations import careful_equations
 from .quick_equations import quick_equations
 
@@ -96,24 +96,24 @@ class Parts:
         """How hard a pull on c pulls on a jump at each node: the p with Lᵀp = pull. It is known up to a constant."""
         return np.array([grid.sum_back(row) for grid, row in zip(self.grids, pull)])
 
-    def restricted(self, candidates: Array, prices: Array, careful: bool) -> tuple[sparse.csr_array, Equations]:
+    def restricted(self, candidates: Array, prices: Array, careful: bool) -> tuple[Matrix, Equations]:
         """The B-splines with knots at the candidates, as the columns of B, and the problem in that basis.
 
         Each part's L is multiplied by its price, so that the problem has no λ.
         """
         knots = [np.flatnonzero(row) for row in candidates]
+        B: Leading | sparse.csr_array
         if candidates.all():
-            B = sparse.eye_array(candidates.size, format="csr")
+            B = Leading((candidates.size, candidates.size))
             L = block_diagonal([grid.L for grid in self.grids], prices)
         else:
             B = block_diagonal([grid.basis_on(each) for grid, each in zip(self.grids, knots)])
             L = block_diagonal([grid.jumps_on(each) for grid, each in zip(self.grids, knots)], prices)
         if careful:
             A, y = self._least_squares
-            return B, careful_equations(A @ B, y, L, force_unit=min(1.0, (prices / self.lam_units).min()))
-        Bt = B.T.tocsr()
-        G = self._G if candidates.all() else Bt @ self._G @ B
-        return B, quick_equations(G, Bt @ self.b.ravel(), L, self._banded_order(knots))
+            return B, careful_equations(A @ as_sparse(B), y, L, force_unit=min(1.0, (prices / self.lam_units).min()))
+        G = self._G if isinstance(B, Leading) else B.T.tocsr() @ self._G @ B
+        return B, quick_equations(G, B.T @ self.b.ravel(), L, self._banded_order(knots))
 
     @cached_property
     def _least_squares(self) -> tuple[sparse.csr_array, Array]:

@@ -7,12 +7,12 @@ of λ, so a new knot pays exactly where |p| > 1. In the same way a jump a is mea
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from ...inputs import Array
 from ..interior.cones import bounds_in, cone_of, jumps_in, pairs
 from ..interior.equations import Equations
 from ..interior.newton import Point, first_point, leap, newton_step, point_at
+from ..operators import Matrix
 from .careful_equations import CarefulEquations
 from .closed_parts import Parts
 
@@ -88,7 +88,7 @@ class RoundSolver:
         everywhere = self.parts.b.size * (self.prices / self.parts.lam_units).min()
         return min(everywhere, self.parts.misfit_at_zero) or 1.0
 
-    def _balanced(self, equations: Equations, B: sparse.csr_array, x: Point) -> tuple[Array, Array]:
+    def _balanced(self, equations: Equations, B: Matrix, x: Point) -> tuple[Array, Array]:
         """y − Hc and p, after one more tiny Newton step, which makes the two balance exactly.
 
         At a small λ the rounding of c is a large part of y − Hc. So the step is applied to the residual, which has

@@ -100,7 +100,12 @@ def central_path(objective: Objective, lam: float, floor: float = FLOORS[0]) -> 
             objective.require("the interior-point method", L1)
     objective.require("the interior-point method")
     return CentralPath(
-        objective=objective, prices=prices, springs=springs, jump_size=jump_size, flat_misfit=flat_misfit
+        objective=objective,
+        prices=prices,
+        springs=springs,
+        jump_size=jump_size,
+        flat_misfit=flat_misfit,
+        recentre=not springs.size,  # a smooth part is 1-D, and its narrow band is factorised as fast as solved with
     )
 
 

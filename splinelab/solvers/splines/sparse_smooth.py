@@ -25,7 +25,7 @@ from ..unpenalised import NEGLIGIBLE, column_lengths
 from .knots import largest_dictionary
 from .protocols import Places, Splines
 
-WARM_UP = 6  # iterations of ADMM. With banded matrices, more cost as much as they save
+WARM_UP = 10  # iterations of ADMM. With banded matrices, more cost as much as they save
 DEPTH = 0.02  # times tol: how far the interior point must go before its vanishing jumps can be set to 0 for free
 ROUGH_GAP = 1e-4  # of the penalty. The predictions have settled by then
 AT_PRICE = 1 - 1e-5  # of its price: by then the multiplier of a real step is closer to it than this
