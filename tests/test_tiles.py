@@ -56,6 +56,11 @@ def test_tiles_reach_the_optimum_of_the_whole(picture, lam, model):
     assert np.std(fit.image - best.image) < 0.005 * np.std(best.image)
 
 
+def test_a_vertex_on_a_cut_is_written_by_the_earlier_tile():
+    """The later one may see it as still fading in, and would then disagree with a value that nobody wrote."""
+    assert tiles.Span(0, 432, 864).share(432 + np.array([-1e-12, 0, 1e-12])).all()
+
+
 def test_no_seam_shows():
     difference = sl.fit_image(NOISY, 0.1).image - sl.ImageProblem(NOISY).solve(0.1, tol=2e-4).image
     for axis in 0, 1:

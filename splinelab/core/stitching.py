@@ -16,7 +16,7 @@ from .running import QUIET_SECONDS
 
 T = TypeVar("T")
 
-FIRST_MARGIN, WIDEST_MARGIN = 16, 256  # pixels
+FIRST_MARGIN, WIDEST_MARGIN = 8, 256  # pixels
 UNSEEN = 1e-3  # of the picture's deviation: a seam of a twentieth of a grey level is always allowed
 SAFE = 0.25  # of the squared error that the tolerance allows. Seams that differ by more raise the objective noticeably
 

@@ -98,8 +98,16 @@ class HexPatch(Mesh):
         """One kind of rhombus, in every other row, wherever all four of its corners exist."""
         down, right = map(max, zip(*corners))
         shape = len(range(parity, self.rows - down, 2)), self.columns - right
-        windows = [np.s_[parity + i : self.rows - down + i : 2, j : j + shape[1]] for i, j in corners]
-        return Block(shape, [Term(weight, window) for weight, window in zip(FOLD, windows)])
+
+        def window(i: int, j: int) -> Window:
+            return np.s_[parity + i : self.rows - down + i : 2, j : j + shape[1]]
+
+        terms = [Term(weight, window(i, j)) for weight, (i, j) in zip(FOLD, corners)]
+        if down == 2:
+            return Block(shape, terms)
+        # It has two corners in each of two rows, so it is the difference of two steps to the right.
+        steps = [Term(weight, window(i, j - 1)) for weight, (i, j) in zip(FOLD, corners) if (i, j - 1) in corners]
+        return Block(shape, terms, steps)
 
     @cached_property
     def edges(self) -> Array:

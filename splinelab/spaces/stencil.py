@@ -1,6 +1,7 @@
 """Differences on a grid, written as sums of shifted windows of it. That is ten times quicker than a sparse matrix."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -21,6 +22,7 @@ class Term(NamedTuple):
 class Block(NamedTuple):
     shape: tuple[int, int]
     terms: list[Term]
+    across: Sequence[Term] = ()  # the same in fewer terms, if it can be said in windows of grid[:, 1:] − grid[:, :-1]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from .stencil import Window
 
 SIDE = 480  # pixels. The tensors of a larger tile no longer fit in a processor's cache
 FADE = 8  # pixels
+OVERRUN = 0.25  # pixels. Without it, rounding could leave a vertex that lies on a cut to neither tile
 STRIP = 500_000  # pixels that are read or written at a time
 
 
@@ -27,7 +28,7 @@ class Span(NamedTuple):
     def share(self, positions: Array) -> Array:
         """It rises from 0 to 1 just before the start, and ends at the stop. At the picture's border it stays 1."""
         rise = np.interp(positions, [self.start - FADE, self.start], [0, 1]) if self.start else np.ones(len(positions))
-        return rise * (positions < self.stop) if self.stop < self.length else rise
+        return rise * (positions < self.stop + OVERRUN) if self.stop < self.length else rise
 
 
 class Tile(NamedTuple):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Protocol
 
 import numpy as np
+import torch
 from scipy import sparse
 from torch import Tensor
 
@@ -13,6 +14,7 @@ from .base import LinearMap, Step, in_turn
 from .stored import StoredMatrix
 
 _Window = tuple[slice, slice]
+_Terms = Sequence[tuple[float, _Window, _Window]]
 
 
 class _Stencil(Protocol):
@@ -22,7 +24,7 @@ class _Stencil(Protocol):
     def grid(self) -> tuple[int, int]: ...
 
     @property
-    def blocks(self) -> Sequence[tuple[tuple[int, int], Sequence[tuple[float, _Window, _Window]]]]: ...
+    def blocks(self) -> Sequence[tuple[tuple[int, int], _Terms, _Terms]]: ...
 
     @property
     def shape(self) -> tuple[int, int]: ...
@@ -38,14 +40,20 @@ class StencilMap(LinearMap):
     def adding(self, out: Tensor, x: Tensor, factor: float = 1.0, transposed: bool = False) -> Step:
         values, differences = (out, x) if transposed else (x, out)
         grid = values.view(self.stencil.grid)
-        parts = differences.split([math.prod(shape) for shape, _ in self.stencil.blocks])
-        steps = []
-        for part, (shape, terms) in zip(parts, self.stencil.blocks):
-            block = part.view(shape)
-            for weight, source, target in terms:
-                total, term = (grid[source], block[target]) if transposed else (block[target], grid[source])
+        left, right = grid[:, :-1], grid[:, 1:]
+        across = x.new_empty(left.shape)
+        parts = differences.split([math.prod(shape) for shape, _, _ in self.stencil.blocks])
+        steps: list[Step] = []
+        for part, (shape, terms, terms_across) in zip(parts, self.stencil.blocks):
+            block, read = part.view(shape), across if terms_across else grid
+            for weight, source, target in terms_across or terms:
+                total, term = (read[source], block[target]) if transposed else (block[target], read[source])
                 steps.append(partial(total.add_, term, alpha=factor * weight))
-        return in_turn(steps)
+        if not any(terms_across for _, _, terms_across in self.stencil.blocks):
+            return in_turn(steps)
+        if transposed:
+            return in_turn([across.zero_, *steps, partial(right.add_, across), partial(left.sub_, across)])
+        return in_turn([partial(torch.sub, right, left, out=across), *steps])
 
     def tocsr(self) -> sparse.csr_array:
         return self.stencil.tocsr()
