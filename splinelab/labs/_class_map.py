@@ -59,6 +59,7 @@ class ClassMap:
         self._brush = screen.line(ax, color="black", linewidth=1, gid="clipped")
         for spine in ax.spines.values():  # or the shades would cover half of each
             screen.moving(spine)
+        ax.ticklabel_format(axis="y", style="plain", useOffset=False)  # an offset would sit under the legend
         label_plane(ax, points.names, points.features.axes)
         relabel(ax, *labels)
         self._frame(points)
