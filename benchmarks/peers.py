@@ -12,8 +12,8 @@ from common import duration, header, row, timed
 from scipy import sparse
 
 TIME_LIMIT = 2  # seconds, for OSQP, which would otherwise iterate for hours
-SHORTEST_LIMIT = 0.05  # seconds. OSQP reads the wall clock, which also runs while other processes do
-HOPELESS = 2  # times the fastest so far. A peer that takes this long is not tried at a tighter tolerance
+SHORTEST_LIMIT = 0.05  # seconds. OSQP's limit is on the wall clock, which also runs while other processes do
+HOPELESS = 3  # times the fastest so far. A peer that takes this long is not tried at a tighter tolerance
 TURNS = 5  # that we and the fastest peer take, so that both meet the same changes in the machine's load
 TURN = 0.04  # seconds
 
@@ -58,7 +58,9 @@ PEERS = {"PIQP": with_piqp, "Clarabel": with_clarabel, "OSQP": with_osqp}
 
 def accurate_run(solve, build, cost, optimum, patience=np.inf):
     """The run with the loosest tolerance that comes within 1e-6, and its time. Building the program counts."""
+    clock = time.process_time
     if solve is with_osqp:
+        clock = time.perf_counter  # the one that its time limit reads
         patience = min(max(patience, SHORTEST_LIMIT), TIME_LIMIT)
         solve = partial(with_osqp, time_limit=patience)
     for tol in 10.0 ** -np.arange(3, 12):
@@ -66,10 +68,10 @@ def accurate_run(solve, build, cost, optimum, patience=np.inf):
         def run(tol=tol):
             return solve(*build(), tol)
 
-        seconds, x = timed(run, most=1)
+        seconds, x = timed(run, most=1, clock=clock)
         if cost(x) <= optimum * (1 + 1e-6):
-            return run, min(seconds, timed(run, TURN)[0])
-        if seconds > 0.9 * max(patience, SHORTEST_LIMIT):
+            return run, min(seconds, processor_time(run, TURN)[0])
+        if seconds > 0.9 * patience:
             break
     return None, np.inf
 
