@@ -26,7 +26,9 @@ FIRST = 0.03  # of the largest useful λ. The walk starts high, where solving is
 STEP = 2.5  # the factor between the λ that are tried
 UNSTEADY = 0.6  # if the fit follows more closely, one rise in GCV may be chance, and the walk waits for a second
 SATURATED = 0.95  # if the fit follows this closely, a smaller λ changes little, and GCV is 0/0
-SHARPER = 0.85  # GCV judges the measurements, which hide some of the smoothing. The picture is best at a smaller λ
+# GCV judges the measurements, which hide some of the picture's errors: noise if the fit follows them loosely, and
+# smoothing if it follows closely. So the best λ is larger than GCV's at first, and then smaller. By trial:
+CORRECTION = 1.3, 0.75  # the factor when `follows` is 0, and when it is 1
 
 
 def choose_operator_lam(problem: Problem[Any], with_y: Callable[[Array], Problem[Any]], seed: int) -> float:
@@ -49,25 +51,32 @@ def choose_operator_lam(problem: Problem[Any], with_y: Callable[[Array], Problem
         follows = np.mean((nudged - plain) / nudges)
         return np.log(np.mean((plain - y) ** 2) / (1 - follows) ** 2 + np.finfo(float).tiny), follows
 
-    return SHARPER * _walk(gcv, *problem.lam_range)
+    lam, follows = _walk(gcv, *problem.lam_range)
+    return lam * float(np.interp(follows, [0, 1], CORRECTION))
 
 
-def _walk(gcv: Callable[[float], tuple[float, float]], low: float, high: float) -> float:
-    """Lower λ until GCV has passed its minimum or the fit saturates. If the first λ stays the best, raise it."""
+def _walk(gcv: Callable[[float], tuple[float, float]], low: float, high: float) -> tuple[float, float]:
+    """Lower λ until GCV has passed its minimum or the fit saturates. If the first λ stays the best, raise it.
+
+    Returns the best λ, and `follows` near it.
+    """
     first = FIRST * high
-    risks = {0: gcv(first)[0]}
+    risks: dict[int, float] = {}
+    follows: dict[int, float] = {}
+
+    def visit(step: int) -> None:
+        risks[step], follows[step] = gcv(first * STEP**step)
 
     def best() -> int:
         return min(risks, key=lambda step: risks[step])
 
+    visit(0)
     while first * STEP ** min(risks) > low:
-        step = min(risks) - 1
-        risks[step], follows = gcv(first * STEP**step)
-        if follows > SATURATED or best() - step > (1 if follows > UNSTEADY else 0):
+        visit(step := min(risks) - 1)
+        if follows[step] > SATURATED or best() - step > (1 if follows[step] > UNSTEADY else 0):
             break
     while best() == max(risks) and first * STEP ** (max(risks) + 1) <= high:
-        step = max(risks) + 1
-        risks[step], _ = gcv(first * STEP**step)
-    if best() in (min(risks), max(risks)):
-        return first * STEP ** best()
-    return first * STEP ** (best() + vertex(*(risks[best() + step] for step in (-1, 0, 1))))
+        visit(max(risks) + 1)
+    is_inside = min(risks) < best() < max(risks)
+    between = vertex(*(risks[best() + step] for step in (-1, 0, 1))) if is_inside else 0
+    return first * STEP ** (best() + between), follows[best()]

@@ -108,14 +108,15 @@ class PrimalDual(Solver):
     def _at_the_limit(self, objective: Objective, lam: float, start: Iterate | None, tol: float) -> Iterator[Iterate]:
         """The least λ stands in for a smaller one. That can be proved only of an exact fit, so end if none is near."""
         there = self.placed(objective)
-        review, before = PATIENCE, np.inf
+        review, before, had_stalled = PATIENCE, np.inf, False
         for state in self.run(objective, self.least_lam, start, tol, skip_until=self.quiet_until):
             yield replace(state, ready=state.converged)
             if state.iteration >= review:
                 misfit = there.total((state.fitted - there.y) ** 2)
-                if misfit > STALLED * before + HOPELESS * there.negligible(lam):
+                has_stalled = misfit > STALLED * before + HOPELESS * there.negligible(lam)
+                if has_stalled and had_stalled:  # once could be the jolt of new step sizes
                     return
-                review, before = 2 * state.iteration, misfit
+                review, before, had_stalled = 2 * state.iteration, misfit, has_stalled
 
     def _descend(
         self, objective: Objective, lam: float, sizes: StepSizes, start: Iterate | None, tol: float, quiet_until: float
