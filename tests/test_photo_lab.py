@@ -149,5 +149,5 @@ def test_a_crop_that_is_all_hole_says_so():
 
 def test_moving_frames_are_small_and_keep_their_background():
     lab = labs.image(PHOTO, 0.02, device="cpu").pause().set(noise=0.2)
-    assert len(lab.panel.canvas.png) < 70_000 and lab.screen.is_current
+    assert len(lab.panel.canvas.frame) < 70_000 and lab.screen.is_current
     assert Image.open(io.BytesIO(lab.png)).format == "PNG"

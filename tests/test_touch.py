@@ -115,9 +115,9 @@ def test_frames_are_coarse_in_motion_and_sharp_at_rest():
     lab = labs.sparse_spline()
     canvas = lab.panel.canvas
     send(lab, "size", width=800, density=2)
-    coarse = pixels(lab.set(lam=0.1).panel.canvas.png)
+    coarse = pixels(lab.set(lam=0.1).panel.canvas.frame)
     send(lab, "rest", held=False)
-    sharp = Image.open(io.BytesIO(canvas.png)).convert("RGB")
+    sharp = Image.open(io.BytesIO(canvas.frame)).convert("RGB")
     assert (coarse.shape[1], sharp.width) == pytest.approx((800, 1600), abs=1)
     assert np.abs(np.array(sharp.resize(coarse.shape[1::-1], Image.Resampling.BOX)) - coarse).mean() < 2
 
@@ -186,7 +186,7 @@ def test_a_draw_that_simply_plots_shows_what_a_fresh_lab_would(clears):
         return labs.Lab("mine", {"lam": labs.log_slider("λ", 1e-3, 10, lam)}, steps, screen, draw)
 
     lab = build(1e-3)
-    in_motion = pixels(lab.set(lam=0.1).wait().panel.canvas.png)
+    in_motion = pixels(lab.set(lam=0.1).wait().panel.canvas.frame)
     assert np.abs(in_motion - pixels(build(0.1).wait().png)).mean() < 0.01
     assert np.abs(pixels(lab.set(lam=2).wait().png) - pixels(build(2).wait().png)).mean() < 0.01
     assert lab.status == "settled · cpu"
@@ -197,7 +197,7 @@ def test_an_artist_that_was_not_declared_moving_is_redrawn_even_so():
     (line,) = screen.axes[0].plot([0, 1], [0, 1])
     controls = {"top": labs.slider("top", 0, 1, 0.5)}
     lab = labs.Lab("mine", controls, lambda previous, top: [top], screen, lambda top: line.set_ydata([0, top]))
-    assert lab.set(top=0.2).panel.canvas.png != lab.set(top=0.9).panel.canvas.png
+    assert lab.set(top=0.2).panel.canvas.frame != lab.set(top=0.9).panel.canvas.frame
 
 
 @pytest.mark.parametrize("name", ["frame.png", "frame.jpg", "frame.pdf"])

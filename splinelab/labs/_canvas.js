@@ -141,9 +141,9 @@ function showFrames(model, frame) {
   const shade = add(frame, "div", "shade");
   const zones = add(frame, "div", "zones");
   picture.draggable = false;
-  watch(model, "png", () => {
+  watch(model, "frame", () => {
     const old = picture.src;
-    picture.src = URL.createObjectURL(new Blob([model.get("png")]));
+    picture.src = URL.createObjectURL(new Blob([model.get("frame")]));
     URL.revokeObjectURL(old);
   });
   watch(model, "alt", () => (picture.alt = model.get("alt")));

@@ -16,7 +16,7 @@ class Canvas(anywidget.AnyWidget):
     _esm = files(__package__).joinpath("_canvas.js").read_text("utf-8")
     _css = files(__package__).joinpath("_canvas.css").read_text("utf-8")
 
-    png = traitlets.Bytes().tag(sync=True)
+    frame = traitlets.Bytes().tag(sync=True)  # a PNG or a JPEG
     frames = traitlets.Int().tag(sync=True)  # how many coarse ones there have been. A sharp one should follow the last
     aspect = traitlets.Float(1).tag(sync=True)
     alt = traitlets.Unicode().tag(sync=True)

@@ -20,7 +20,7 @@ class Display(Generic[F]):
     def __init__(self, screen: Screen, draw: Callable[[F], str], touches: Sequence[Touch]) -> None:
         self.screen = screen
         self.summary = ""
-        self.png = b""
+        self.frame = b""
         self.traits: dict[str, object] = {}
         self._draw = draw
         self._touches = touches
@@ -46,9 +46,9 @@ class Display(Generic[F]):
 
     def _render(self, sharp: bool) -> None:
         screen = self.screen
-        self.png = screen.render(sharp=sharp)
+        self.frame = screen.render(sharp=sharp)
         self._sharp_dpi = screen.size.sharp_dpi if sharp else None
-        self.traits = {"png": self.png, "frames": self._frames, **self._scene()}
+        self.traits = {"frame": self.frame, "frames": self._frames, **self._scene()}
 
     def _scene(self) -> dict[str, object]:
         figure = self.screen.figure

@@ -111,7 +111,7 @@ class Lab(Generic[F]):
     @property
     def png(self) -> bytes:
         self._rest()
-        frame = self._display.png
+        frame = self._display.frame
         return frame if frame.startswith(b"\x89PNG") else self._display.still("")  # a moving photograph is a JPEG
 
     @property
@@ -287,7 +287,7 @@ class Lab(Generic[F]):
     def _draw(self, fit: F) -> int:
         self._display.move(fit)
         self._saved.update_soon(event_loop())
-        return len(self._display.png)
+        return len(self._display.frame)
 
     def _show_status(self) -> None:
         idle = self._idle(**self.values)

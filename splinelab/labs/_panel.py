@@ -43,7 +43,7 @@ class Panel:
     def close(self) -> None:
         for part in list(_parts(self.widget)):
             part.close()
-        self.canvas.png = b""
+        self.canvas.frame = b""
 
 
 def _row(children: list[widgets.Widget]) -> widgets.HBox:

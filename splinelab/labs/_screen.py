@@ -14,9 +14,9 @@ from matplotlib.lines import Line2D
 from ..inputs import as_number, check_choice
 from ._backgrounds import Backgrounds, hidden
 from ._elastic import Elastic
+from ._encoding import as_jpeg, as_png
 from ._layout import DPI, HEIGHT, WIDTH, Size, arrange, room_for_labels
 from ._picture import Picture
-from ._png import as_jpeg, as_png
 from ._sketch import Sketch
 
 A = TypeVar("A", bound=Artist)
