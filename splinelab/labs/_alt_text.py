@@ -10,9 +10,7 @@ def describe_figure(figure: Figure) -> str:
 
 
 def _describe(ax: Axes) -> str:
-    siblings = ax.get_shared_x_axes().get_siblings(ax)
-    across = ax.get_xlabel() or max(each.get_xlabel() for each in siblings)
-    rulers = " against ".join(filter(None, [ax.get_ylabel(), across]))
+    rulers = " against ".join(filter(str.strip, [ax.get_ylabel(), ax.get_xlabel()]))
     legend = ax.get_legend()
     keys = "showing " + ", ".join(text.get_text() for text in legend.get_texts()) if legend else ""
     return "; ".join(filter(None, [ax.get_title(), rulers, keys])).replace("\n", " ") or "a plot"

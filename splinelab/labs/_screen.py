@@ -72,7 +72,7 @@ class Screen:
         strip = self._strips[ax] = self.figure.add_subplot(sharex=ax, xlabel=ax.get_xlabel())
         ax.tick_params(labelbottom=False)
         ax.xaxis.offsetText.set_visible(False)
-        ax.set_xlabel("")
+        ax.xaxis.label.set_visible(False)
         self._placed = False
         return strip
 
