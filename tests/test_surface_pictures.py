@@ -150,6 +150,11 @@ def test_a_fit_fills_its_plot_and_its_folds_stay_near_the_samples(shape, bearing
     assert len(gaps) > 500 and gaps.max() < 0.08 * ax.bbox.size.max()
 
 
+def test_a_slanting_strip_can_be_explored():
+    lab = labs.explore(sl.HTVProblem(*survey("strip", 37))).wait()
+    assert faults(lab.set(lam=30).wait()) == [] and min(lab.screen.axes[0].bbox.size) > 200
+
+
 def test_the_ground_between_lines_or_scattered_samples_is_drawn():
     lines = np.column_stack([np.arange(180) % 3, np.linspace(0, 2, 180)])
     for points in lines, *(datasets.planes(count)[0] for count in (5, 12, 40, 2000)):

@@ -13,9 +13,10 @@ from .plan import Plan, by_the_ticks
 from .protocols import Surface
 from .raster import NOTHING
 from .style import BLUE, GREY, ORANGE, panels, segments
-from .ticks import in_full
+from .ticks import in_full, most_digits
 
-PIXELS = 1000  # to the longer side of a view from above
+PIXELS = 640  # to the longer side of a view from above
+PAD_PER_DIGIT = 4  # points. In 3-D, matplotlib leaves room for ticks of only three digits
 MOST_DOTS = 500  # more samples would hide the surface
 
 
@@ -65,8 +66,9 @@ def _plot_facets(plan: Plan, mesh: Mesh, z: Array, ax: Axes | None, slope: float
     floor = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1) * plan.widening
     ax.set_box_aspect((*floor, 0.6 * floor.mean()), zoom=0.92)
     ax.locator_params(nbins=4)
-    for ruler, label in zip((ax.xaxis, ax.yaxis), plan.labels):
+    for ruler, label, limits in zip((ax.xaxis, ax.yaxis), plan.labels, plan.limits):
         label_ruler(ruler, label)
+        ruler.labelpad = max(ruler.labelpad, PAD_PER_DIGIT * (most_digits(*limits) - 3))
         ruler.set_major_formatter(lambda value, position: in_full(value))
     return ax
 
@@ -79,7 +81,7 @@ def plot_surface(fit: Surface, ax: Axes | None = None) -> Axes:
     if isinstance(ax, Axes3D):
         label_ruler(ax.zaxis, fit.names.output_text or "")
     elif len(points) <= MOST_DOTS:
-        ax.plot(*points.T, ".", color="black", markersize=3)
+        ax.plot(*plan.turned(points).T, ".", color="black", markersize=3, transform=by_the_ticks(ax))
     ax.set_title(fit.title)
     return ax
 
