@@ -11,7 +11,7 @@ from PIL import Image
 
 import splinelab as sl
 from splinelab import datasets, labs
-from splinelab.labs import _engine, _notebook, _solve
+from splinelab.labs._engine import notebook, solve
 
 X, Y, _ = datasets.bent_line(25, seed=3)
 POINTS, VALUES, _ = datasets.planes(60, seed=3)
@@ -170,8 +170,8 @@ def test_slow_motion_replays_a_settled_lab():
 
 
 def test_newest_value_wins_on_an_event_loop(monkeypatch):
-    monkeypatch.setattr(_engine, "FIRST_SLICE", 0)
-    monkeypatch.setattr(_solve, "SLICE", 0)
+    monkeypatch.setattr("splinelab.labs._engine.lab.FIRST_SLICE", 0)
+    monkeypatch.setattr(solve, "SLICE", 0)
 
     async def drag():
         lab = counting_lab()
@@ -262,7 +262,7 @@ def test_a_control_that_makes_no_sense_is_refused(build, message):
 
 def test_running_a_cell_again_frees_its_labs(monkeypatch):
     def build(cell, run):
-        monkeypatch.setattr(_notebook, "running_cell", lambda: (cell, run))
+        monkeypatch.setattr(notebook, "running_cell", lambda: (cell, run))
         return counting_lab()
 
     other, first, twin = build("b", 1), build("a", 2), build("a", 2)

@@ -342,7 +342,7 @@ def lab_axes(name, *data, **options):
 
 @pytest.fixture
 def first_frame_only(monkeypatch):
-    monkeypatch.setattr("splinelab.labs._solve.Solve.finish", lambda solve: None)
+    monkeypatch.setattr("splinelab.labs._engine.solve.Solve.finish", lambda solve: None)
 
 
 @pytest.mark.usefixtures("first_frame_only")

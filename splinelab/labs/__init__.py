@@ -9,12 +9,14 @@ from ._balls import balls
 from ._box_spline import box_spline
 from ._classifier import classifier
 from ._complexity import complexity
-from ._controls import choice, log_slider, slider
 from ._curves import curve, hybrid_curve
 from ._deep_spline import deep_spline
 from ._descent import gradient_descent
 from ._edges import edges
-from ._engine import Lab
+from ._engine.controls import choice, log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.touch import Pointer, Touch
 from ._explore import explore
 from ._fold import fold
 from ._gridless import lipschitz, tv2
@@ -28,10 +30,8 @@ from ._lattice import lattice
 from ._lift import lift
 from ._linear import ridge_lasso
 from ._multikernel import multikernel
-from ._screen import Screen
 from ._solution_set import solution_set
 from ._sparsify import sparsify
-from ._touch import Pointer, Touch
 from ._two_components import hybrid, sparse_smooth
 
 _IN_ORDER: list[Callable[..., Lab[Any]]] = [

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from ..core import counted
 from ..inputs import Array, as_vector
 from ..plots.style import BLUE, GREY, ORANGE, padded, segments
-from ._controls import choice, slider
-from ._engine import Lab
-from ._screen import Screen
-from ._touch import Pointer, Touch
+from ._engine.controls import choice, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.touch import Pointer, Touch
 
 if TYPE_CHECKING:
     from ..nn import DeepSpline

@@ -11,13 +11,13 @@ from ..plots.facets import Facets, typical_slope
 from ..plots.marks import Lines, sample_dots
 from ..plots.plan import Plan
 from ..plots.style import BLUE, padded
-from ._controls import log_slider, slider
-from ._engine import Lab
-from ._overhead import Overhead
-from ._own_data import own_data
-from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
-from ._screen import Screen
-from ._status import describe
+from ._engine.controls import log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.overhead import Overhead
+from ._parts.own_data import own_data
+from ._parts.relief import ReliefPanel, axis_names, for_new_fits, height_name
 
 EXACT = 1e-6  # of the values' spread: a smaller error is drawn as this, since the scale has no 0
 

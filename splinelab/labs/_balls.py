@@ -16,12 +16,12 @@ from scipy.optimize import brentq
 from ..inputs import Array, as_vector
 from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..plots.style import BLUE, GREY, ORANGE
-from ._controls import slider
-from ._ellipses import ellipses
-from ._engine import Lab
+from ._engine.controls import slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.touch import Pointer, Touch
 from ._linear import Pair
-from ._screen import Screen
-from ._touch import Pointer, Touch
+from ._parts.ellipses import ellipses
 
 VIEW = np.array([3.6, 2.7])  # the largest |w₁| and |w₂| in the picture
 SQUARE = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]])  # as samples: two centred features with G = I

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 from ..plots.facets import Facets
 from ..plots.plan import Plan
 from ..spaces import HexLattice
-from ._controls import choice, log_slider, slider
-from ._engine import Lab
-from ._relief import ReliefPanel, for_new_fits
-from ._screen import Screen
-from ._training import TrainingPanels, labelled_data, training_lab
+from ._engine.controls import choice, log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._parts.relief import ReliefPanel, for_new_fits
+from ._parts.training import TrainingPanels, labelled_data, training_lab
 
 if TYPE_CHECKING:
     import torch

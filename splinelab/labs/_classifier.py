@@ -10,13 +10,13 @@ from ..models import LogisticProblem, SVMProblem
 from ..models.classifier import ClassifierFit
 from ..plots.maps import BANDS
 from ..plots.style import GREY
-from ._class_map import ClassMap
-from ._controls import choice, log_slider, rounded
-from ._engine import Lab
-from ._labelled import LabelledPoints
-from ._own_data import own_data
-from ._screen import Screen
-from ._status import describe
+from ._engine.controls import choice, log_slider, rounded
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.class_map import ClassMap
+from ._parts.labelled import LabelledPoints
+from ._parts.own_data import own_data
 
 MODELS = "logistic", "linear SVM", "kernel SVM"
 SAFE = 6  # a larger margin pays nothing that can be seen, and is drawn here. At a small λ there are margins of 100

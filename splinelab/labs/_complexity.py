@@ -15,12 +15,12 @@ from ..plots.marks import sample_dots
 from ..plots.plan import Plan
 from ..plots.style import BLUE, GREY, padded
 from ..quadrature import quadrature
-from ._controls import log_slider, rounded
-from ._engine import Lab
-from ._own_data import own_data
-from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
-from ._screen import Screen
-from ._status import exactly, lam_is
+from ._engine.controls import log_slider, rounded
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import exactly, lam_is
+from ._parts.own_data import own_data
+from ._parts.relief import ReliefPanel, axis_names, for_new_fits, height_name
 
 FACETS = 7000  # two or three to the width of the narrowest kernel
 KERNEL_VALUES = 2_000_000  # so many take about a hundredth of a second

@@ -16,12 +16,12 @@ from ..models import CurveFit, CurveProblem
 from ..plots.curves import closed_curve
 from ..plots.labels import label_plane, relabel
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
-from ._controls import lam_pair, log_slider, slider
-from ._engine import Lab
-from ._screen import Screen
-from ._status import describe, lam_is
-from ._strokes import outline
-from ._touch import Pointer, Touch
+from ._engine.controls import lam_pair, log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe, lam_is
+from ._engine.touch import Pointer, Touch
+from ._parts.strokes import outline
 
 VISIBLE_WIGGLE = 12  # cells. Below the λ that fits such wiggles, a slider would change little that the eye can see
 SMALLEST_OUTLINE = 0.05  # of the panel. A shorter stroke is a slip of the hand

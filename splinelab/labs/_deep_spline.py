@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from ._controls import choice, log_slider, slider
-from ._engine import Lab
-from ._neurons import COLOURS, NeuronPanel
-from ._screen import Screen
-from ._training import TrainingPanels, labelled_data, training_lab
+from ._engine.controls import choice, log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._parts.neurons import COLOURS, NeuronPanel
+from ._parts.training import TrainingPanels, labelled_data, training_lab
 
 if TYPE_CHECKING:
     import torch

@@ -10,13 +10,13 @@ from .. import datasets
 from ..models import LinearFit, RidgeProblem
 from ..plots.labels import relabel
 from ..plots.style import BLUE, GREEN, GREY, ORANGE
-from ._controls import log_slider, rounded, slider
-from ._ellipses import ellipses
-from ._engine import Lab
-from ._own_data import own_data
-from ._screen import Screen
-from ._status import lam_is, settled_if_converged
-from ._touch import Pointer, Touch
+from ._engine.controls import log_slider, rounded, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import lam_is, settled_if_converged
+from ._engine.touch import Pointer, Touch
+from ._parts.ellipses import ellipses
+from ._parts.own_data import own_data
 
 PASSES = 60  # few enough that each can be told apart in the picture
 CONTOURS = 0.05 * 2.0 ** np.arange(5)  # their radii along the steepest direction, as fractions of the view

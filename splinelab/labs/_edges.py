@@ -10,11 +10,11 @@ from ..inputs.positions import Axis
 from ..models import GridFit, GTVProblem
 from ..plots.style import GREEN
 from ..spaces import FourierSamples
-from ._controls import log_slider, slider
-from ._engine import Lab
-from ._screen import Screen
-from ._spline_panel import HEIGHT, CertificatePanel, SplinePanel
-from ._touch import Pointer, Touch
+from ._engine.controls import log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.touch import Pointer, Touch
+from ._parts.spline_panel import HEIGHT, CertificatePanel, SplinePanel
 
 CELLS = 256  # the edges keep to the nodes, so that exact recovery is possible
 NODES = np.array([32, 96, 128, 192])  # where they start

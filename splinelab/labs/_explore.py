@@ -7,10 +7,10 @@ from ..core.problem import F
 from ..inputs import as_number
 from ..plots.labels import relabel
 from ..solvers import Blocks
-from ._controls import lam_pair, log_slider
-from ._engine import Lab
-from ._screen import Screen
-from ._status import describe
+from ._engine.controls import lam_pair, log_slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
 
 
 def explore(

@@ -10,11 +10,11 @@ from ..plots.facets import Facets
 from ..plots.plan import Plan
 from ..plots.style import BLUE, GREY, ORANGE
 from ..spaces import HexLattice, schatten_norm
-from ._controls import log_slider, slider
-from ._engine import Lab
-from ._relief import ReliefPanel, for_new_fits
-from ._screen import Screen
-from ._status import exactly
+from ._engine.controls import log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import exactly
+from ._parts.relief import ReliefPanel, for_new_fits
 
 ACROSS = np.linspace(-1, 1, 801)
 NORMS = 1, 2, np.inf

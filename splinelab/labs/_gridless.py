@@ -14,13 +14,13 @@ from ..models.gridless import GridlessProblem
 from ..plots.curves import spline_curve
 from ..plots.labels import relabel
 from ..plots.style import GREEN
-from ._controls import log_slider, rounded
-from ._engine import Lab
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._spline_panel import HEIGHT, CertificatePanel, SplinePanel
-from ._status import describe
+from ._engine.controls import log_slider, rounded
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
+from ._parts.spline_panel import HEIGHT, CertificatePanel, SplinePanel
 
 P = TypeVar("P")
 ForLimit = Callable[[float], TV2Problem]

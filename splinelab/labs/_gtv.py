@@ -13,14 +13,14 @@ from ..models import GridFit, GTVProblem
 from ..plots.labels import relabel
 from ..plots.style import BLUE, GREY, ORANGE, segments
 from ..spaces.sampling import Where
-from ._admm import ADMMRun, rho_slider
-from ._controls import choice, log_slider
-from ._engine import Lab
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._spline_panel import HEIGHT, CertificatePanel, SplinePanel
-from ._status import describe
+from ._engine.controls import choice, log_slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.admm import ADMMRun, rho_slider
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
+from ._parts.spline_panel import HEIGHT, CertificatePanel, SplinePanel
 
 ForOrder = Callable[[int], GTVProblem]
 COURSE_GRID = {"cells": 128, "domain": (0, 1)}

@@ -12,13 +12,13 @@ from ..plots.facets import Facets, typical_slope
 from ..plots.marks import Lines, sample_dots
 from ..plots.style import padded
 from ..plots.surfaces import plan_of
-from ._admm import ADMMRun, rho_slider
-from ._controls import log_slider
-from ._engine import Lab
-from ._overhead import Overhead
-from ._own_data import own_data
-from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
-from ._screen import Screen
+from ._engine.controls import log_slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._parts.admm import ADMMRun, rho_slider
+from ._parts.overhead import Overhead
+from ._parts.own_data import own_data
+from ._parts.relief import ReliefPanel, axis_names, for_new_fits, height_name
 
 REMOVED = "#e6007e"  # pink, which no facet is
 

@@ -14,13 +14,13 @@ from ..inputs.pictures import Picture, as_picture, colours_and_alpha, visible
 from ..models import ImageFit, ImageProblem, TiledFit, fit_image
 from ..spaces.pixels import pixel_centres
 from ..spaces.stencil import Window
-from ._controls import choice, log_slider, rounded, slider
-from ._engine import Lab, _closed
-from ._holes import Holes, hatched
-from ._photo import Crop, Overview, Photo
-from ._screen import Screen
-from ._status import describe
-from ._touch import Pointer, Touch
+from ._engine.controls import choice, log_slider, rounded, slider
+from ._engine.lab import Lab, _closed
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._engine.touch import Pointer, Touch
+from ._parts.holes import Holes, hatched
+from ._parts.photo import Crop, Overview, Photo
 
 if TYPE_CHECKING:
     import torch

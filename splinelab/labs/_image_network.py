@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from .. import datasets
 from ..inputs import Array
 from ..inputs.pictures import Picture, as_picture, colours_and_alpha, for_display, opacity, psnr
-from ._controls import choice, log_slider, slider
-from ._engine import Lab
-from ._screen import Screen
-from ._training import describe_training, training_lab
+from ._engine.controls import choice, log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._parts.training import describe_training, training_lab
 
 if TYPE_CHECKING:
     import torch

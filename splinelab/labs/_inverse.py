@@ -8,12 +8,12 @@ import numpy as np
 
 from ..inputs import Array
 from ..inputs.pictures import Picture, psnr
-from ._controls import choice, log_slider, slider
-from ._engine import Lab
-from ._photo import Photo
-from ._screen import Screen
-from ._solve import Interim
-from ._status import lam_is
+from ._engine.controls import choice, log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.solve import Interim
+from ._engine.status import lam_is
+from ._parts.photo import Photo
 
 if TYPE_CHECKING:
     import torch

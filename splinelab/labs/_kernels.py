@@ -10,12 +10,12 @@ from ..inputs import as_number
 from ..models import KernelFit, KernelRidgeProblem, fit_kernel_ridge
 from ..plots.labels import relabel
 from ..plots.style import BLUE, ORANGE, padded, segments
-from ._controls import choice, log_slider, rounded
-from ._engine import Lab
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._status import describe, exactly
+from ._engine.controls import choice, log_slider, rounded
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe, exactly
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
 
 
 def kernel_ridge(

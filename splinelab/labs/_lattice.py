@@ -14,14 +14,14 @@ from ..plots.marks import Lines, sample_dots, weighted_folds
 from ..plots.plan import Plan
 from ..plots.style import GREY, padded, segments
 from ..spaces import HexLattice, Mesh
-from ._controls import log_slider, slider
-from ._engine import Lab
-from ._overhead import Overhead
-from ._own_data import own_data
-from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
-from ._screen import Screen
-from ._status import describe
-from ._touch import Pointer, Touch
+from ._engine.controls import log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._engine.touch import Pointer, Touch
+from ._parts.overhead import Overhead
+from ._parts.own_data import own_data
+from ._parts.relief import ReliefPanel, axis_names, for_new_fits, height_name
 
 RADIUS = 8  # edges from the middle to the furthest sample: few enough for an exact fit in every frame of a drag
 PERIOD = 60  # degrees, after which the lattice is itself again

@@ -12,12 +12,12 @@ from ..plots.marks import Dots, Lines, weighted_folds
 from ..plots.plan import Plan
 from ..plots.style import BLUE, GREEN, GREY, ORANGE, segments
 from ..spaces import HexLattice, Mesh
-from ._controls import choice, slider
-from ._engine import Lab
-from ._overhead import Overhead
-from ._relief import ReliefPanel
-from ._screen import Screen
-from ._touch import Pointer, Touch
+from ._engine.controls import choice, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.touch import Pointer, Touch
+from ._parts.overhead import Overhead
+from ._parts.relief import ReliefPanel
 
 RADIUS = 3  # edges. The middle vertex and its six neighbours then have all their twelve rows
 LOWEST, LIFT = -0.5, 1.0  # the least lift, and the most

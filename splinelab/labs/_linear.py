@@ -14,12 +14,12 @@ from ..models import LassoProblem, LinearFit, RidgeProblem
 from ..models.linear import LinearProblem
 from ..plots.labels import as_text, relabel
 from ..plots.style import BLUE, GREY, ORANGE, padded
-from ._controls import log_slider
-from ._engine import Lab
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._status import lam_is
+from ._engine.controls import log_slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import lam_is
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
 
 NAMES = "ridge", "LASSO"
 PATH_SOLVES = 60  # enough for its corners to look sharp

@@ -11,12 +11,12 @@ from ..inputs import Array
 from ..models import MultikernelFit, MultikernelProblem
 from ..plots.labels import relabel
 from ..plots.style import BLUE, ORANGE
-from ._controls import choice, log_slider, rounded
-from ._engine import Lab
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._status import describe
+from ._engine.controls import choice, log_slider, rounded
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
 
 ForWidths = Callable[[str], MultikernelProblem]
 CURVE_POINTS = 600

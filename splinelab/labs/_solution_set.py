@@ -13,15 +13,15 @@ from ..models import BrokenLineFit, TV2Problem
 from ..plots.labels import relabel
 from ..plots.style import BLUE, GREEN, ORANGE
 from ..spaces.broken_lines import Corners
-from ._controls import log_slider, rounded
-from ._engine import Lab
+from ._engine.controls import log_slider, rounded
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import lam_is
+from ._engine.touch import Pointer, Touch
 from ._gridless import samples_of
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._spline_panel import HEIGHT, CertificatePanel
-from ._status import lam_is
-from ._touch import Pointer, Touch
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
+from ._parts.spline_panel import HEIGHT, CertificatePanel
 
 COURSE_HEIGHTS = (
     0,

@@ -13,13 +13,13 @@ from ..plots.marks import Lines, sample_dots
 from ..plots.style import BLUE, padded
 from ..plots.surfaces import plan_of
 from ..spaces import HexLattice
-from ._controls import log_slider, slider
-from ._engine import Lab
-from ._overhead import Overhead
-from ._own_data import own_data
-from ._relief import ReliefPanel, axis_names, for_new_fits, height_name
-from ._screen import Screen
-from ._status import describe
+from ._engine.controls import log_slider, slider
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.overhead import Overhead
+from ._parts.own_data import own_data
+from ._parts.relief import ReliefPanel, axis_names, for_new_fits, height_name
 
 TIED_LAM = 1e-3  # small, because surfaces tie most where they nearly interpolate
 

@@ -12,12 +12,12 @@ from ..plots.curves import component_curves
 from ..plots.labels import label_graph, relabel
 from ..plots.style import BLUE, GREEN, ORANGE, padded
 from ..spaces.sampling import Where
-from ._controls import lam_pair
-from ._engine import Lab
-from ._own_data import own_data
-from ._samples import Samples
-from ._screen import Screen
-from ._status import describe
+from ._engine.controls import lam_pair
+from ._engine.lab import Lab
+from ._engine.screen import Screen
+from ._engine.status import describe
+from ._parts.own_data import own_data
+from ._parts.samples import Samples
 
 
 def _lab(

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..inputs import Array
-from ..spaces.stencil import Window
+from ...inputs import Array
+from ...spaces.stencil import Window
 
 STRIPE = 2  # pixels
 

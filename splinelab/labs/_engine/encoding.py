@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 from PIL import Image
 
-from ..inputs import Array
+from ...inputs import Array
 
 WHITE = 0xFFFFFFFF  # as four bytes
 WHITE_INDEX = 255  # the last colour of a palette

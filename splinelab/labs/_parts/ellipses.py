@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..inputs import Array
+from ...inputs import Array
 
 
 def ellipses(centre: Array, hessian: Array, radii: Array) -> Array:

@@ -3,13 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..inputs import Array
-from ..inputs.positions import Axis
-from ..models import SplineFit
-from ..plots.curves import spline_curve, spline_knots
-from ..plots.protocols import SplineGraph
-from ..plots.style import BLUE, GREY, ORANGE, PURPLE
-from ._screen import Screen
+from ...inputs import Array
+from ...inputs.positions import Axis
+from ...models import SplineFit
+from ...plots.curves import spline_curve, spline_knots
+from ...plots.protocols import SplineGraph
+from ...plots.style import BLUE, GREY, ORANGE, PURPLE
+from .._engine.screen import Screen
 
 HEIGHT = 300  # of a screen with a certificate, which adds its own
 

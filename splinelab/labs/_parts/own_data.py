@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from ..inputs.tables import check_indexes
+from ...inputs.tables import check_indexes
 
 X = TypeVar("X")
 Y = TypeVar("Y")

@@ -6,14 +6,14 @@ from typing import TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..inputs import Array, Names
-from ..plots.facets import Facets
-from ..plots.labels import as_text
-from ..plots.marks import Mark
-from ..plots.plan import Plan
-from ..plots.relief import AZIMUTH, BENEATH, ELEVATION, Relief
-from ._screen import Screen
-from ._touch import Pointer, Touch
+from ...inputs import Array, Names
+from ...plots.facets import Facets
+from ...plots.labels import as_text
+from ...plots.marks import Mark
+from ...plots.plan import Plan
+from ...plots.relief import AZIMUTH, BENEATH, ELEVATION, Relief
+from .._engine.screen import Screen
+from .._engine.touch import Pointer, Touch
 
 F = TypeVar("F")
 DEGREES = np.array([240, 150])  # of azimuth and elevation, for a drag right across the panel

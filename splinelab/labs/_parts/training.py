@@ -8,24 +8,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from .. import datasets
-from ..core import counted
-from ..inputs import Array, as_labels
-from ..inputs.tables import as_table, check_indexes
-from ..plots.maps import SIDES
-from ..plots.style import BLUE, ORANGE
-from ._class_map import ClassMap
-from ._controls import Control
-from ._engine import Lab
-from ._labelled import LabelledPoints
-from ._own_data import own_data
-from ._screen import Screen
-from ._status import lam_is
+from ... import datasets
+from ...core import counted
+from ...inputs import Array, as_labels
+from ...inputs.tables import as_table, check_indexes
+from ...plots.maps import SIDES
+from ...plots.style import BLUE, ORANGE
+from .._engine.controls import Control
+from .._engine.lab import Lab
+from .._engine.screen import Screen
+from .._engine.status import lam_is
+from .class_map import ClassMap
+from .labelled import LabelledPoints
+from .own_data import own_data
 
 if TYPE_CHECKING:
     import torch
 
-    from ..nn import NetworkFit
+    from ...nn import NetworkFit
 
 Test = tuple[Array, Array]  # points, and their labels
 Sets = dict[str, tuple[LabelledPoints, Test | None]]
@@ -89,7 +89,7 @@ class TrainingPanels:
         self, previous: "NetworkFit | None", dataset: str, lam: float, seed: int = 0, **options: Any
     ) -> Iterator["NetworkFit"]:
         """New settings train from scratch. After a change to the points alone, `previous` goes on training."""
-        from ..nn import NetworkProblem
+        from ...nn import NetworkProblem
 
         points, self._test = self._sets[dataset]
         settings = dataset, lam, seed, options
@@ -136,7 +136,7 @@ class TrainingPanels:
 
 def describe_training(fit: "NetworkFit") -> str:
     """It names the weight decay too: with fixed activations, that is all that λ acts through."""
-    from ..nn.measures import splines
+    from ...nn.measures import splines
 
     strength = f"{lam_is(fit.lam)}, μ = {fit.problem.weight_decay(fit.lam):g}"
     progress = f"epoch {fit.iterations}{fit.method.removeprefix('Adam')}"

@@ -16,8 +16,8 @@ import numpy as np
 import traitlets
 from numpy.typing import ArrayLike
 
-from ..inputs import as_floats, as_number, as_pair, check_choice
-from ._status import exactly
+from ...inputs import as_floats, as_number, as_pair, check_choice
+from .status import exactly
 
 NOTCHES_PER_DECADE = 20
 BOX_WIDTH = "max(76px, 7cqw)"  # enough for 0.000123, in text that grows with the lab

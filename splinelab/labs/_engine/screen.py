@@ -11,13 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
-from ..inputs import as_number, check_choice
-from ._backgrounds import Backgrounds, hidden
-from ._elastic import Elastic
-from ._encoding import as_jpeg, as_png
-from ._layout import DPI, HEIGHT, WIDTH, Size, arrange, room_for_labels
-from ._picture import Picture
-from ._sketch import Sketch
+from ...inputs import as_number, check_choice
+from .backgrounds import Backgrounds, hidden
+from .elastic import Elastic
+from .encoding import as_jpeg, as_png
+from .layout import DPI, HEIGHT, WIDTH, Size, arrange, room_for_labels
+from .picture import Picture
+from .sketch import Sketch
 
 A = TypeVar("A", bound=Artist)
 CAPTION_POINTS = 10  # or less, if a caption would not fit

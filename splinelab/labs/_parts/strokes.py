@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..inputs import Array
+from ...inputs import Array
 
 OVERLAP = 0.2  # of its length. So much of a stroke's end may be a second pass over its start
 RETRACED = 0.06  # of its size. Two passes this close are meant to be the same line

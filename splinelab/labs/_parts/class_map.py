@@ -7,13 +7,13 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import Colormap
 from PIL import Image
 
-from ..inputs import Array
-from ..plots.labels import label_plane, relabel
-from ..plots.maps import feature_window, plot_classes
-from ._controls import choice
-from ._labelled import MOVE, TOOLS, LabelledPoints, brush_radii
-from ._screen import Screen
-from ._touch import Pointer, Touch
+from ...inputs import Array
+from ...plots.labels import label_plane, relabel
+from ...plots.maps import feature_window, plot_classes
+from .._engine.controls import choice
+from .._engine.screen import Screen
+from .._engine.touch import Pointer, Touch
+from .labelled import MOVE, TOOLS, LabelledPoints, brush_radii
 
 PIXELS = 80  # to a side of the grid on which the classifier is asked
 HINT = "Drag a point, or choose a tool to paint and erase."

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary, WeakMethod
 
 from IPython import get_ipython
 
-from ._canvas import Canvas
+from .canvas import Canvas
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 import ipywidgets as widgets
 
-from ._canvas import Canvas
-from ._controls import Control, Slider
+from .canvas import Canvas
+from .controls import Control, Slider
 
 
 class Panel:

@@ -7,13 +7,13 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..inputs import Array, Names
-from ..inputs.positions import Axis
-from ..plots.curves import plot_samples
-from ..plots.labels import label_graph
-from ..plots.style import GREY, padded
-from ._screen import Screen
-from ._touch import Pointer, Touch
+from ...inputs import Array, Names
+from ...inputs.positions import Axis
+from ...plots.curves import plot_samples
+from ...plots.labels import label_graph
+from ...plots.style import GREY, padded
+from .._engine.screen import Screen
+from .._engine.touch import Pointer, Touch
 
 P = TypeVar("P")
 

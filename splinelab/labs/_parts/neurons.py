@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from ..plots.activations import BEYOND_GRID, activation_curves, reached_parts, reaches
-from ..plots.style import GREEN, GREY, PURPLE
-from ._screen import Screen
+from ...plots.activations import BEYOND_GRID, activation_curves, reached_parts, reaches
+from ...plots.style import GREEN, GREY, PURPLE
+from .._engine.screen import Screen
 
 if TYPE_CHECKING:
-    from ..nn import NetworkFit
+    from ...nn import NetworkFit
 
 # Blue and orange belong to the classes. After Okabe and Ito's others come those of Paul Tol's muted scheme.
 COLOURS = [GREEN, PURPLE, "#E69F00", "#332288", "#56B4E9", "#882255"]

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ..inputs import Array
+from ...inputs import Array
 
 
 class Backgrounds:

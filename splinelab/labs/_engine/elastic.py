@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 
-from ..inputs import Array
+from ...inputs import Array
 
 LEAST_GROWTH = 0.25  # of the usual span. Growth doubles from there, so that the axes change seldom
 CLEARANCE = 0.02  # of the usual span, between a line and the edge that has made way for it

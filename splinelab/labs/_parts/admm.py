@@ -7,12 +7,12 @@ from typing import Generic
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..core import Problem, counted
-from ..core.problem import F
-from ..plots.style import BLUE, ORANGE
-from ._controls import Slider, log_slider
-from ._screen import Screen
-from ._status import lam_is
+from ...core import Problem, counted
+from ...core.problem import F
+from ...plots.style import BLUE, ORANGE
+from .._engine.controls import Slider, log_slider
+from .._engine.screen import Screen
+from .._engine.status import lam_is
 
 
 def rho_slider() -> Slider:

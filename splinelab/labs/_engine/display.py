@@ -5,10 +5,10 @@ from typing import Generic, TypeVar
 
 from matplotlib.axes import Axes
 
-from ._alt_text import describe_figure
-from ._layout import DPI
-from ._screen import Screen
-from ._touch import Touch, zone
+from .alt_text import describe_figure
+from .layout import DPI
+from .screen import Screen
+from .touch import Touch, zone
 
 F = TypeVar("F")
 PRINT_DPI = 2 * DPI  # for a frame that is saved to a file

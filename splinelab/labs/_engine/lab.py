@@ -10,16 +10,16 @@ from typing import Any, Generic, NoReturn, Self
 from PIL import Image
 from traitlets import Bunch
 
-from ._canvas import Canvas, Message
-from ._controls import Control, check_value
-from ._display import Display
-from ._notebook import enrol, event_loop
-from ._panel import Panel
-from ._saved import SavedPicture
-from ._screen import Screen
-from ._solve import FIRST_SLICE, SLICE, F, Solve
-from ._status import settled_if_converged
-from ._touch import Gesture, Gestures, Touch
+from .canvas import Canvas, Message
+from .controls import Control, check_value
+from .display import Display
+from .notebook import enrol, event_loop
+from .panel import Panel
+from .saved import SavedPicture
+from .screen import Screen
+from .solve import FIRST_SLICE, SLICE, F, Solve
+from .status import settled_if_converged
+from .touch import Gesture, Gestures, Touch
 
 
 class Lab(Generic[F]):

@@ -1,4 +1,4 @@
-"""The widget that shows a lab's frames and reports its pointer. `_canvas.js` is its other half."""
+"""The widget that shows a lab's frames and reports its pointer. `canvas.js` is its other half."""
 
 from collections.abc import Callable
 from importlib.resources import files
@@ -13,8 +13,8 @@ Message = dict[str, Any]
 class Canvas(anywidget.AnyWidget):
     """Boxes are (left, bottom, width, height), as fractions of the picture."""
 
-    _esm = files(__package__).joinpath("_canvas.js").read_text("utf-8")
-    _css = files(__package__).joinpath("_canvas.css").read_text("utf-8")
+    _esm = files(__package__).joinpath("canvas.js").read_text("utf-8")
+    _css = files(__package__).joinpath("canvas.css").read_text("utf-8")
 
     frame = traitlets.Bytes().tag(sync=True)  # a PNG or a JPEG
     frames = traitlets.Int().tag(sync=True)  # how many coarse ones there have been. A sharp one should follow the last

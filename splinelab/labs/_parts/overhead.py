@@ -9,13 +9,13 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.transforms import Bbox, TransformedPath
 
-from ..inputs import Array
-from ..plots.facets import Facets, Sheet, fineness_for, paint
-from ..plots.marks import Dots, Lines, Mark
-from ..plots.pen import Pen
-from ..plots.plan import Plan
-from ..spaces.neighbours import some_of
-from ._screen import Screen
+from ...inputs import Array
+from ...plots.facets import Facets, Sheet, fineness_for, paint
+from ...plots.marks import Dots, Lines, Mark
+from ...plots.pen import Pen
+from ...plots.plan import Plan
+from ...spaces.neighbours import some_of
+from .._engine.screen import Screen
 
 GROUND = "#f4f4f4"
 MOST_MOVING, MOST_SHARP = 2500, 15_000  # lines. More take too long, and are a blur in any case, so some stand for all

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..inputs import Array, Names, as_labels, check_lengths
-from ..inputs.positions import Features
-from ..plots.maps import map_limits
-from ._strokes import along, length
-from ._touch import Pointer
+from ...inputs import Array, Names, as_labels, check_lengths
+from ...inputs.positions import Features
+from ...plots.maps import map_limits
+from .._engine.touch import Pointer
+from .strokes import along, length
 
 MOVE, ERASE = "move", "erase"
 PAINTS = "paint blue", "paint orange"  # the first class, and the second

@@ -5,13 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from PIL import Image
 
-from ..inputs import Array
-from ..inputs.pictures import Picture, as_picture, as_stored, for_display, to_pil
-from ..spaces.stencil import Window
-from ._controls import slider
-from ._holes import hatched
-from ._screen import Screen
-from ._touch import Pointer
+from ...inputs import Array
+from ...inputs.pictures import Picture, as_picture, as_stored, for_display, to_pil
+from ...spaces.stencil import Window
+from .._engine.controls import slider
+from .._engine.screen import Screen
+from .._engine.touch import Pointer
+from .holes import hatched
 
 SAMPLES_PER_PIXEL = 4  # along each side of a thumbnail's pixel: enough to average, and quick on any photo
 OVERVIEW = 110  # pixels along the longer side. A finer one would be the largest part of every frame that is sent

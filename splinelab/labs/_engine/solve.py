@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar, cast
 
-from ._notebook import event_loop
+from .notebook import event_loop
 
 FIRST_SLICE = 0.008  # seconds of solving before a move's first frame
 SLICE = 0.015  # seconds of solving before the kernel may look at the controls again

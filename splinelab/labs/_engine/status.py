@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core import Lam
-from ..core.fit import Result
+from ...core import Lam
+from ...core.fit import Result
 
 
 def exactly(number: float) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ..inputs import Array
-from ._layout import DPI
+from ...inputs import Array
+from .layout import DPI
 
 MOUSE_REACH, FINGER_REACH = 12, 22  # pixels of the design: how near a press must be to take hold of something
 

@@ -5,8 +5,8 @@ from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from PIL import Image
 
-from ..inputs import Array
-from ..inputs.pictures import to_pil
+from ...inputs import Array
+from ...inputs.pictures import to_pil
 
 
 class Picture(Artist):

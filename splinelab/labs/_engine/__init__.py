@@ -1,0 +1,1 @@
+"""What runs every lab, and knows nothing of splines. Start at `lab.py`."""

@@ -1,0 +1,1 @@
+"""Panels and things to touch, of which the labs are made."""
