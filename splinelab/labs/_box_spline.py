@@ -48,10 +48,9 @@ def box_spline(
         "lam": log_slider("λ", 1e-6, 0.3, lam),
         "size": slider("lattice size", 2, 12, 8, 2, width=260),
         "dataset": choice("data", tuple(sets), list(sets)[-1]),
-        "tool": panels.map.tool,
     }
 
-    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str, tool: str) -> Iterator["NetworkFit"]:
+    def steps(previous: "NetworkFit | None", lam: float, size: int, dataset: str) -> Iterator["NetworkFit"]:
         return panels.steps(previous, dataset, lam, hidden=[1], activation="box", size=size, starts=4, device=device)
 
     @for_new_fits
@@ -69,5 +68,14 @@ def box_spline(
 
     touches = [panels.map.touch, relief.touch]
     return training_lab(
-        "box_spline", controls, steps, screen, draw, touches=touches, reset=reset, device=device, blocking=blocking
+        "box_spline",
+        controls,
+        steps,
+        screen,
+        draw,
+        tools={"tool": panels.map.tool},
+        touches=touches,
+        reset=reset,
+        device=device,
+        blocking=blocking,
     )

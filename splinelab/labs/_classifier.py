@@ -63,12 +63,9 @@ def classifier(
         "lam": log_slider("λ", min(low, 1e-3), max(high, 100), lam, width=320),
         "width": log_slider("kernel width", start.width / 10, start.width * 10, rounded(start.width, 1), width=320),
         "model": choice("model", MODELS, model, width=165),
-        "tool": shown.tool,
     }
 
-    def steps(
-        previous: ClassifierFit | None, lam: float, width: float, model: str, tool: str
-    ) -> Iterator[ClassifierFit]:
+    def steps(previous: ClassifierFit | None, lam: float, width: float, model: str) -> Iterator[ClassifierFit]:
         if model == "logistic":
             return LogisticProblem(points.X, points.y).steps(lam)
         if model == "linear SVM":
@@ -93,6 +90,7 @@ def classifier(
         steps,
         screen,
         draw,
+        tools={"tool": shown.tool},
         touches=[shown.touch],
         reset=points.reset,
         idle=idle,

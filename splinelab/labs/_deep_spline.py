@@ -46,11 +46,10 @@ def deep_spline(
         "activation": choice("activation", ("spline", "relu", "prelu"), "spline", width=170),
         "dataset": choice("data", tuple(sets), next(iter(sets))),
         "seed": slider("seed", 0, 19, 0, width=240),
-        "tool": panels.map.tool,
     }
 
     def steps(
-        previous: "NetworkFit | None", lam: float, width: int, activation: str, dataset: str, seed: int, tool: str
+        previous: "NetworkFit | None", lam: float, width: int, activation: str, dataset: str, seed: int
     ) -> Iterator["NetworkFit"]:
         return panels.steps(previous, dataset, lam, seed, hidden=(width,), activation=activation, device=device)
 
@@ -64,6 +63,7 @@ def deep_spline(
         steps,
         screen,
         draw,
+        tools={"tool": panels.map.tool},
         touches=[panels.map.touch],
         reset=panels.reset,
         device=device,

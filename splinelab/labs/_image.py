@@ -145,8 +145,8 @@ def image(
         "task": choice("task", TASKS, DENOISE, width=140),
         "penalty": choice("penalty", ("htv", "hessian", "tv"), "htv", width=140),
         **crop.sliders,
-        "tool": choice("tool", list(BRUSHES), "thin brush", width=140),
     }
+    tools = {"tool": choice("tool", list(BRUSHES), "thin brush", width=140)}
     holes = Holes(photo.shape)
     panels = _Panels(photo, crop.shape)
     truth: Array | None = None
@@ -182,7 +182,7 @@ def image(
         return describe(fit) + _score(fit.image, truth)
 
     def paint(pointer: Pointer) -> bool:
-        tool, zoom = controls["tool"].value, job().zoom
+        tool, zoom = tools["tool"].value, job().zoom
         window = crop.window(zoom)
         stroke = pointer.path[max(pointer.known - 1, 0) :] / zoom + _corner(window)
         has_changed = holes.paint(stroke, BRUSHES[tool] * side / CPU_SIDE / min(zoom, 2), window, tool != "eraser")
@@ -205,7 +205,7 @@ def image(
     if crop.sliders:
         touches.insert(0, Touch(overview, hint="Drag the crop's frame.", drag=crop.follow, click=crop.centre))
     options: dict[str, Any] = {"playback": True, "blocking": blocking, "device": str(device)}
-    lab = ImageLab("image", controls, steps, panels.screen, draw, touches=touches, reset=reset, **options)
+    lab = ImageLab("image", controls, steps, panels.screen, draw, touches=touches, tools=tools, reset=reset, **options)
     lab.on_whole_picture = on_whole_picture
     lab.painted = lambda: holes.mask
     return lab

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from types import MappingProxyType
 from typing import Any, Generic, NoReturn, Self
 
 from PIL import Image
@@ -29,7 +30,8 @@ class Lab(Generic[F]):
     a cold start. draw(fit) plots, or moves the screen's artists, and returns the status line. idle(**values) names
     the controls that would do nothing at those values, and ending(fit) says in a word how a solve has ended.
     playback=True adds pause, step and restart. With blocking=True a move solves to the end at once, as Colab needs.
-    `touches` say what the pointer does in each panel, and reset() undoes it.
+    `touches` say what the pointer does in each panel, and reset() undoes it. `tools` are controls that only choose
+    what it does, so they start no solve, and `steps` does not get them.
     """
 
     def __init__(
@@ -41,6 +43,7 @@ class Lab(Generic[F]):
         draw: Callable[[F], str],
         *,
         touches: Sequence[Touch] = (),
+        tools: Mapping[str, Control] = MappingProxyType({}),
         reset: Callable[[], object] | None = None,
         idle: Callable[..., Collection[str]] = lambda **values: (),
         ending: Callable[[F], str] = settled_if_converged,
@@ -49,10 +52,11 @@ class Lab(Generic[F]):
         device: str = "cpu",
     ) -> None:
         self.name = name
-        self.controls = controls
+        self.controls = {**controls, **tools}
         self.blocking = blocking
         self.device = device
 
+        self._settings = controls
         self._steps = steps
         self._open_display: Display[F] | None = Display(screen, draw, touches)  # until the lab is closed
         self._gestures = Gestures(touches)
@@ -64,14 +68,14 @@ class Lab(Generic[F]):
         self._setting = False
 
         self._saved = SavedPicture(repr(self), self._captioned)
-        self.panel = Panel(controls, Canvas(self._receive), playback=playback, resettable=bool(reset and touches))
+        self.panel = Panel(self.controls, Canvas(self._receive), playback=playback, resettable=bool(reset and touches))
         self.panel.canvas.hovers = any(touch.hover for touch in touches)
         self._connect()
         enrol(self.panel.canvas, self.close)
         self.restart()
 
     def _connect(self) -> None:
-        for control in self.controls.values():
+        for control in self._settings.values():
             control.observe(self._moved, "value")
         self.panel.pause.observe(lambda change: self._play(), "value")
         self.panel.step.on_click(lambda button: self.step())
@@ -136,6 +140,8 @@ class Lab(Generic[F]):
         with self._quietly():
             for name, value in values.items():
                 self.controls[name].value = value
+        if values and self._settings.keys().isdisjoint(values):
+            return self
         return self._start(self.fit)
 
     def drag(self, *places: Sequence[Any], panel: int | None = None) -> Self:
@@ -265,7 +271,8 @@ class Lab(Generic[F]):
         with self._lock:
             if self.state == "closed":
                 _closed()
-            self._solve.start(partial(self._steps, previous, **self.values))
+            settings = {name: control.value for name, control in self._settings.items()}
+            self._solve.start(partial(self._steps, previous, **settings))
             # Drawing before the callback returns makes the browser hold back moves that we cannot keep up with.
             first = FIRST_SLICE if self.device == "cpu" else 2 * SLICE  # a GPU often finishes in that, saving a frame
             self._solve.advance(0 if self.panel.pause.value or self.panel.slow.value else first, show=True)

@@ -41,7 +41,7 @@ class Shades(Artist):
 
 
 class ClassMap:
-    """Its `tool` goes among a lab's controls, and its `touch` among the lab's touches."""
+    """Its `tool` goes among a lab's tools, and its `touch` among the lab's touches."""
 
     def __init__(
         self, screen: Screen, ax: Axes, points: LabelledPoints, colours: Colormap, labels: tuple[str | None, str | None]

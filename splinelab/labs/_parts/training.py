@@ -57,7 +57,7 @@ def _copied(points: ArrayLike, labels: ArrayLike) -> Test:
 class TrainingPanels:
     """The samples over the map of probability, and the training and test losses.
 
-    A lab lists `map.tool` among its controls, and passes on `map.touch` and `reset`.
+    A lab lists `map.tool` among its tools, and passes on `map.touch` and `reset`.
     """
 
     def __init__(
@@ -101,7 +101,7 @@ class TrainingPanels:
         elif points.edits > self._edits:
             problem = start.problem.relabelled(points.X, points.y)
             self._run = self._recorded(problem.steps(lam, start, seed=seed))
-        else:  # only the tool or the brush has moved
+        else:  # only the brush has moved
             return chain([start], self._run)
         self._settings = settings
         self._edits = points.edits
