@@ -35,6 +35,7 @@ def surface(picture):
 
 def test_dragging_typing_and_stepping(page, jupyter, tmp_path):
     notebook = open_lab(page, jupyter, tmp_path, "htv")
+    assert "splinelab_server | extension was successfully loaded" in (tmp_path / "server.log").read_text()
     picture, status, slider = page.locator(PICTURE), page.locator(STATUS), page.locator(SLIDER).first
     first, first_lam = surface(picture), slider.locator("input").input_value()
 

@@ -21,6 +21,8 @@ def test_the_wheel_copies_chapters_and_never_overwrites(tmp_path):
         command = [sys.executable, "-c", "from splinelab.publish.cli import main; main()", folder, "--copy-only"]
         subprocess.run(command, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path / "site")}, check=True)
 
+    for shipped in "splinelab_server.py", "splinelab/labs/_engine/canvas.js", "splinelab/labs/_engine/canvas.css":
+        assert (tmp_path / "site" / shipped).exists()
     splinelab()
     chapters = sorted(ROOT.glob("chapters/*.ipynb"))
     assert sorted(path.name for path in folder.iterdir()) == [chapter.name for chapter in chapters]

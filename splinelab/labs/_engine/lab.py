@@ -1,5 +1,6 @@
 """The one engine behind every lab: controls and gestures restart a generator, and its newest value is drawn."""
 
+import gc
 import io
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -320,6 +321,7 @@ class Lab(Generic[F]):
         else:
             self._rest()
             self._saved.show_with(self.panel.widget)
+            gc.collect()  # it frees the labs that this one replaces, and would otherwise come due in mid-drag
 
 
 def _closed(*args: object, **kwargs: object) -> NoReturn:

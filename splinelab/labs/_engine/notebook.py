@@ -2,7 +2,6 @@
 
 import asyncio
 import atexit
-import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -39,10 +38,7 @@ def running_cell() -> tuple[str | None, str | None]:
 def enrol(canvas: Canvas, close: Callable[[], None]) -> None:
     """Note a new lab. Running a cell again closes the labs that it made."""
     cell, run = running_cell()
-    earlier = [each for each, entry in _OPEN.items() if cell and entry.cell == cell and entry.run != run]
-    if earlier:
-        _close(earlier)
-        gc.collect()  # figures are full of reference cycles
+    _close([each for each, entry in _OPEN.items() if cell and entry.cell == cell and entry.run != run])
     _OPEN[canvas] = Entry(cell=cell, run=run, close=WeakMethod(close))
     _watch_cells()
     canvas.waiting = cell is not None
