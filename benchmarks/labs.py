@@ -72,7 +72,7 @@ def spread(milliseconds):
 header("lab", "slider to frame", "pointer to frame", "slider to settled", "settled to sharp")
 with tempfile.TemporaryDirectory() as name:
     folder = Path(name)
-    screen = {"viewport": {"width": 1330, "height": 900}, "device_scale_factor": DENSITY}
+    screen = {"viewport": {"width": 1280, "height": 800}, "device_scale_factor": DENSITY}
     with server(folder) as jupyter, browser_page(**screen) as page:
         psutil.Process(jupyter["pid"]).cpu_affinity([0])  # its kernels inherit this
         for lab in sys.argv[1:] or labs.ALL:

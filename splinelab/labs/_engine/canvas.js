@@ -68,6 +68,7 @@ function gestures(frame, send) {
       press = { place, latest: place, finger, dragged: false };
     },
     move(place) {
+      if (place.every((fraction, axis) => fraction === press.latest[axis])) return;
       press.latest = place;
       const across = (place[0] - press.place[0]) * frame.clientWidth;
       const up = (place[1] - press.place[1]) * frame.clientHeight;
@@ -96,6 +97,8 @@ function followPointer(frame, hand, hover) {
     if (hand.isHeld()) hand.move(place(event));
     else hover([place(event)]);
   };
+  // Where browsers have this event, it comes at once, and pointermove only with the screen's next refresh.
+  frame.addEventListener("pointerrawupdate", (event) => event.isPrimary && hand.isHeld() && hand.move(place(event)));
   frame.onpointerup = (event) => event.isPrimary && hand.release();
   frame.onpointercancel = () => hand.release(false);
   frame.onpointerleave = () => hover([]);
@@ -142,9 +145,10 @@ function showFrames(model, frame) {
   const zones = add(frame, "div", "zones");
   picture.draggable = false;
   watch(model, "frame", () => {
-    const old = picture.src;
-    picture.src = URL.createObjectURL(new Blob([model.get("frame")]));
-    URL.revokeObjectURL(old);
+    // A blob's address would cost a round trip to the browser's main process.
+    const { buffer, byteOffset, byteLength } = model.get("frame");
+    const characters = Array.from(new Uint8Array(buffer, byteOffset, byteLength), (byte) => String.fromCharCode(byte));
+    picture.src = `data:image/png;base64,${btoa(characters.join(""))}`; // browsers know a JPEG when they see one
   });
   watch(model, "alt", () => (picture.alt = model.get("alt")));
   watch(model, "aspect", () => (frame.style.aspectRatio = model.get("aspect")));
@@ -160,7 +164,6 @@ function showFrames(model, frame) {
     const corners = [[0, 0, 1, 1], ...model.get("photos")].flatMap(outline);
     shade.style.clipPath = `polygon(evenodd, ${corners.map(([x, y]) => `${percent(x)} ${percent(1 - y)}`)})`;
   });
-  return picture;
 }
 
 function showWords(model, el) {
@@ -202,7 +205,7 @@ function render({ model, el }) {
   const everywhere = { capture: true, signal: ended.signal };
   const send = outbox(model);
   const frame = add(el, "div", "frame");
-  const picture = showFrames(model, frame);
+  showFrames(model, frame);
   el.classList.add("splinelab-canvas");
   showWords(model, el);
 
@@ -247,7 +250,6 @@ function render({ model, el }) {
     ended.abort();
     renamed.disconnect();
     resized.disconnect();
-    URL.revokeObjectURL(picture.src);
   };
 }
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar, cast
 
 from .notebook import event_loop
 
-FIRST_SLICE = 0.008  # seconds of solving before a move's first frame
+FIRST_SLICE = 0.005  # seconds of solving before a move's first frame
 SLICE = 0.015  # seconds of solving before the kernel may look at the controls again
 BREATH = 0.002  # seconds for which it looks
 BLOCKING_SLICE = 0.5  # seconds between frames while a caller waits for the result
@@ -37,6 +37,7 @@ class Solve(Generic[F]):
         self._fits: Iterator[F] = iter(())
         self._turn = 0  # a background task ends when a later one has begun
         self._frame_due = 0.0
+        self._is_undrawn = False  # whether `fit` is newer than the last frame
 
     def start(self, steps: Callable[[], Iterable[F]]) -> None:
         def fits() -> Iterator[F]:  # a generator, so that errors in the set-up are caught too
@@ -53,7 +54,8 @@ class Solve(Generic[F]):
                 return
             try:
                 finished = self._iterate(seconds)
-                if finished or show or time.perf_counter() >= self._frame_due:
+                if self._is_undrawn and (finished or show or time.perf_counter() >= self._frame_due):
+                    self._is_undrawn = False
                     size = self._draw(cast(F, self.fit))
                     self._frame_due = time.perf_counter() + size / BYTES_PER_SECOND
                 if finished:
@@ -71,6 +73,7 @@ class Solve(Generic[F]):
         deadline = time.perf_counter() + seconds
         for fit in self._fits:
             self.fit = fit
+            self._is_undrawn = True
             if time.perf_counter() >= deadline or isinstance(fit, Interim):
                 return False
         return True
