@@ -27,7 +27,8 @@ WATCH = """([picture, status]) => {
     for (const type of ["pointerdown", "pointermove"]) document.addEventListener(type, begin, true);
     const isSharp = () => picture.naturalWidth > 1.5 * picture.clientWidth;
     picture.addEventListener("load", () => move[isSharp() ? "sharp" : "coarse"].push(performance.now() - move.at));
-    window.rests = () => move.sharp.length && isSharp() && !document.querySelector(status).innerText.startsWith("run");
+    window.runs = () => document.querySelector(status).textContent.startsWith("running");
+    window.rests = () => move.sharp.length && isSharp() && !runs();
 }"""
 
 
@@ -47,18 +48,23 @@ def jump_slider(page):
 
 
 def drag_pointer(page, start):
-    """Round a small circle, a step at a time. For each step, the time to the next frame."""
+    """Along a spiral, a step at a time. For each step, the time to the next frame.
+
+    A step waits until the last one's solve has ended, or one of that solve's frames would pass for its answer.
+    """
     page.mouse.move(*start)
     page.mouse.down()
-    for angle in np.linspace(0, 4 * np.pi, 31)[1:]:
-        page.mouse.move(start[0] + 30 * np.sin(angle), start[1] + 15 * (np.cos(angle) - 1))
-        page.wait_for_timeout(60)
-        for _ in range(10):
+    for angle in np.linspace(0.5, 3 * np.pi, 20):
+        page.mouse.move(start[0] + (12 + 3 * angle) * np.sin(angle), start[1] + 2 * angle * np.cos(angle) - 8)
+        page.wait_for_timeout(70)
+        for _ in range(8):
             if frames := page.evaluate("move.coarse"):
                 yield frames[0]
                 break
             page.wait_for_timeout(30)
+        page.wait_for_function("!runs()", polling=40)
     page.mouse.up()
+    page.wait_for_timeout(400)
 
 
 def spread(milliseconds):
@@ -80,9 +86,11 @@ with tempfile.TemporaryDirectory() as name:
             page.evaluate(WATCH, [PICTURE, STATUS])
             drags = []
             for panel, place in notebook.grips():
-                notebook.wait_for_labs()
+                notebook.ask("lab.reset().wait().state")
+                page.wait_for_timeout(400)
                 drags.append(spread(list(drag_pointer(page, notebook.on_page(place, panel)))))
-            notebook.wait_for_labs()
+            notebook.ask("lab.reset().wait().state")
+            page.wait_for_timeout(400)
             jumps = list(jump_slider(page)) if page.locator(".noUi-base").count() else []
             first, last, sharp = np.reshape(jumps, (-1, 3)).T
             row(f"`{lab}`", spread(first), "; ".join(drags), spread(last), spread(sharp))
