@@ -29,6 +29,7 @@ SIMPLICITY_POWER = 0.4
 INTERPOLATES = 0.1
 NEXT_TO_NOTHING = 1.025
 ROUNDING = 1e-14  # of the largest error. Errors that differ by less tie
+TIE_BREAK = 1e-9  # above the rounding in two solves of one problem, and far below any real difference
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -62,7 +63,7 @@ class Validation:
     @property
     def best(self) -> Lam:
         """The λ that fits use: the nearest to the average above, but never below the one with most evidence."""
-        most_evident = self.robust_errors.argmin()
+        most_evident = self.untied_errors.argmin()
         if self.lams.ndim > 1:  # pairs have valleys far apart, whose average would mean nothing
             return self._lam(most_evident)
         merits = self.merits
@@ -72,6 +73,11 @@ class Validation:
         if not self.is_ridge and self.training_errors[row] < INTERPOLATES * self.robust_errors[row]:
             row = min(row, np.argmax(self.robust_errors <= NEXT_TO_NOTHING * self.robust_errors.min()))
         return self._lam(row)
+
+    @property
+    def untied_errors(self) -> Array:
+        """Several λ can give one fit, as when a component stays empty. The first of them gets the least error."""
+        return self.robust_errors * (1 + TIE_BREAK * np.arange(len(self.lams)))
 
     @property
     def one_standard_error(self) -> Lam:

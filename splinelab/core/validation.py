@@ -31,6 +31,7 @@ STRIDE = 3  # steps at a time, until it is known where to look
 CLEAR_RISE = 1.25  # a season that is not yet fitted can lift the error by 15% before it falls
 CHANCE = 5  # over √samples: how far two estimates of one variance can differ, at three standard deviations
 WORTH_A_LOOK = 0.2  # of the largest merit. The neighbours of a lesser λ would hardly move the choice
+MOST_KEPT = 500_000  # fitted values and coefficients, in all the fits that are kept to start from
 
 Place = tuple[int, ...]  # for each λ, its number of steps down from the top of its range
 
@@ -177,7 +178,7 @@ class _Search:
             places = sorted(self.losses)
             found = self.validation()
             is_near = cdist(places, places, "chebyshev") <= STRIDE
-            is_floor = np.where(is_near, found.robust_errors, np.inf).argmin(axis=1) == np.arange(len(places))
+            is_floor = np.where(is_near, found.untied_errors, np.inf).argmin(axis=1) == np.arange(len(places))
             is_deep = found.robust_errors <= CLEAR_RISE * found.robust_errors.min()
             counts = (found.merits >= WORTH_A_LOOK) & (found.lams.ndim == 1)
             centres = itertools.compress(places, counts | (is_floor & is_deep))
@@ -208,8 +209,9 @@ class _Search:
         self.standard_errors[place] = self.standard_error(self.losses[place])
 
         self.starts[place] = [solution.state for solution in solutions]
-        best = min(self.starts, key=lambda other: self.losses[other] @ self.weights)
-        self.starts = {kept: self.starts[kept] for kept in (place, best)}  # all of them could fill the memory
+        if len(self.starts) * sum(each.fitted.size + each.coefficients.size for each in solutions) > MOST_KEPT:
+            best = min(self.starts, key=lambda other: self.losses[other] @ self.weights)
+            self.starts = {kept: self.starts[kept] for kept in (place, best)}
 
     def standard_error(self, losses: Array) -> float:
         shares = np.bincount(self.units, self.weights * (losses - losses @ self.weights))
