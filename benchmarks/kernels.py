@@ -12,6 +12,7 @@ import splinelab as sl
 from splinelab import datasets
 
 SAMPLES = 3000
+TURNS = 3  # that we and SVC take, so that both meet the same changes in the machine's load
 
 
 def tables():
@@ -25,20 +26,21 @@ def tables():
         yield f"{features} features", X, X[:, 0] * X[:, 1] + X[:, 2] + 0.5 * rng.normal(size=SAMPLES)
 
 
-def time_svc(X, signs, fit):
-    """The time, and whether that is within 1e-6. SVC keeps its kernel in float32, so it often cannot get there."""
+def tuned_svc(X, signs, fit):
+    """What fits it, and whether that comes within 1e-6. With its kernel in float32, SVC often cannot."""
     centred = X - fit.kernel.centre
     scale = fit.kernel.width**-2
     kernels = {"gaussian": {"gamma": scale / 2}, "polynomial": {"kernel": "poly", "gamma": scale, "coef0": 1}}
     for tol in 1e-3, 1e-4, 1e-5, 1e-6:
         peer = SVC(C=1 / fit.lam, tol=tol, **kernels[fit.kernel.name])
-        seconds, _ = timed(partial(peer.fit, centred, signs), seconds=0.2)
+        run = partial(peer.fit, centred, signs)
+        run()
         a = peer.dual_coef_[0]
         f = fit.kernel(X, X[peer.support_]) @ a
         objective = np.maximum(1 - signs * (f + peer.intercept_), 0).sum() + fit.lam / 2 * a @ f[peer.support_]
         if objective <= fit.objective * (1 + 1e-6):
-            return seconds, True
-    return seconds, False
+            return run, True
+    return run, False
 
 
 def against_svc():
@@ -49,8 +51,9 @@ def against_svc():
         for kernel, stretch in ("gaussian", 1), ("gaussian", 3), ("polynomial", 3):
             for lam in 10, 1, 0.01:
                 solve = partial(sl.fit_svm, X, signs, lam, kernel=kernel, width=stretch * default)
-                ours, fit = timed(solve, seconds=0.2)
-                peer, is_accurate = time_svc(X, signs, fit)
+                fit = solve()
+                svc, is_accurate = tuned_svc(X, signs, fit)
+                ours, peer = np.min([[timed(each, seconds=0.1)[0] for each in (solve, svc)] for _ in range(TURNS)], 0)
                 cells = duration(ours), duration(peer) + ("" if is_accurate else ", and misses"), f"{ours / peer:.2f}"
                 row(name, f"{kernel}, {stretch} × default width", lam, len(fit.support), *cells)
 

@@ -35,13 +35,13 @@ class KernelMatrix:
         return np.bincount(self.centre_of, per_sample)
 
     def block(self, rows: Array) -> Array:
-        """K[rows][:, rows], for reading only."""
+        """K[rows][:, rows], for reading only. Its entries below the diagonal may be left as 0."""
         slots = self._slots(rows)
         if len(rows) == len(self.centres) and np.array_equal(slots, rows):  # all of K, and in order
             return self._rows
-        block = np.empty((len(rows), len(rows)))
-        for row, slot in zip(block, slots.tolist()):
-            self._rows[slot].take(rows, out=row, mode="clip")  # the default mode would go through a copy
+        block = np.zeros((len(rows), len(rows)))
+        for i, slot in enumerate(slots.tolist()):
+            self._rows[slot].take(rows[i:], out=block[i, i:], mode="clip")  # the default mode would go through a copy
         return block
 
     def __matmul__(self, a: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -73,10 +74,15 @@ class Kernel:
     def __call__(self, X: Array, Z: Array) -> Array:
         """The matrix of k(x, z), with a row for each x in X and a column for each z in Z."""
         if self.name == "gaussian":
-            return super_exponential(cdist(X, Z, "sqeuclidean", w=self.widths**-2), 2)
+            return super_exponential(cdist(X, Z, "sqeuclidean", w=self._column_weights), 2 * self.width**2)
         if self.name == "laplace":
-            return super_exponential(cdist(X, Z, w=self.widths**-2), 1)
+            return super_exponential(cdist(X, Z, w=self._column_weights), self.width)
         return self._of_products(self._weighted(X) @ (Z - self.centre).T)
+
+    @cached_property
+    def _column_weights(self) -> Array | None:
+        """None if they are all 1, as the distances then take a third less time."""
+        return (self.width / self.widths) ** 2 if np.ptp(self.widths) else None
 
     def diagonal(self, X: Array) -> Array:
         """k(x, x) for each x in X."""

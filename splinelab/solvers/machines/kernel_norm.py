@@ -19,7 +19,7 @@ class Gram(Protocol):
         """The sum over the samples at each centre."""
 
     def block(self, rows: Array) -> Array:
-        """K[rows][:, rows]."""
+        """K[rows][:, rows], or only its upper triangle."""
 
     def __matmul__(self, a: Array) -> Array: ...
 

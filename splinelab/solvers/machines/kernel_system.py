@@ -17,7 +17,8 @@ class KernelSystem:
 
         (K + ridge/weights)·a + b = targets,    Σa = total.
 
-    A `total` of None stands for no intercept, and no second equation. A solution lists a, and then b.
+    A `total` of None stands for no intercept, and no second equation. A solution lists a, and then b. Only the upper
+    triangle of K is read.
     """
 
     def __init__(self, K: Array, weights: Array, targets: Array, total: float | None) -> None:
@@ -120,4 +121,4 @@ class _Krylov:
         return v if self.total is None else v - self.root * ((self.root @ v) / (self.root @ self.root))
 
     def _times_K(self, v: Array) -> Array:
-        return blas.dsymv(1.0, self.K.T, v)  # it reads half of K, so it is twice as fast as K @ v
+        return blas.dsymv(1.0, self.K.T, v, lower=True)  # it reads half of K, so it is twice as fast as K @ v

@@ -147,6 +147,7 @@ class _Search:
             is_prediction = count == 1 and np.any((self.guess > 0) & (self.guess < 1))
             step = self._newton_step(self.guess if is_prediction else self._unclipped())
             length = step_length(step, self._loss_slope(step))
+            self.system.took(length)
             self.c = self.c + length * step.d
             self.fitted = self.fitted + length * step.Hd
             ready = length == 1 and self._is_optimal(self.y * step.pull)

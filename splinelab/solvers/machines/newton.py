@@ -32,7 +32,9 @@ class Newton(Solver):
             value = objective.total(loss.value(fitted, objective.y)) + system.penalty(c, fitted)
             curvature = np.maximum(loss.curvature(fitted), LEAST_CURVATURE)
             step = system.step(c, objective.weights, loss.pull(fitted, objective.y), curvature)
-            c = c + step_length(step, partial(_loss_slope, objective, fitted, step.Hd)) * step.d
+            length = step_length(step, partial(_loss_slope, objective, fitted, step.Hd))
+            system.took(length)
+            c = c + length * step.d
 
             # The parabolas promised half of this. If that was little, the step has made c accurate too.
             yield system.iterate("Newton", c, step.pull, ready=step.decrement <= tol * value)

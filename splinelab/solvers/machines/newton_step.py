@@ -64,6 +64,9 @@ class NewtonSystem(ABC):
     @abstractmethod
     def step(self, c: Array, weights: Array, pull: Array, curvature: Array) -> Step: ...
 
+    def took(self, length: float) -> None:  # noqa: B027
+        """Learn how much of the last step was taken, if that saves work in the next."""
+
     @abstractmethod
     def penalty(self, c: Array, fitted: Array) -> float:
         """(ridge/2)·‖f‖²."""
@@ -153,6 +156,7 @@ class ByKernel(NewtonSystem):
         self.ridge = max(ridge, KERNEL_RESOLUTION * self.size)
         self.most_curvature = self.ridge / (SYSTEM_RESOLUTION * self.size)
         self.blur = BLUR_AT_THE_FLOOR if self.ridge > ridge else 0.0
+        self._known = self._K_known = np.zeros(self.penalised)  # of the last step: what is still to be taken
 
     def step(self, c: Array, weights: Array, pull: Array, curvature: Array) -> Step:
         K = self.K
@@ -163,8 +167,7 @@ class ByKernel(NewtonSystem):
 
         known = forces / self.ridge - a
         known[curved] = 0
-        known[np.abs(known) <= ARRIVED * np.abs(a)] = 0
-        K_known = K @ known
+        known, K_known = self._with_product(known, rounding=ARRIVED * np.abs(a))
         excess = forces[curved] - self.ridge * a[curved]
         system = KernelSystem(
             K.block(curved),
@@ -192,6 +195,18 @@ class ByKernel(NewtonSystem):
             penalty_curvature=penalty_curvature,
             decrement=(weights * curvature) @ Hd**2 + penalty_curvature,
         )
+
+    def _with_product(self, known: Array, rounding: Array) -> tuple[Array, Array]:
+        """Most of it is what the last step left undone, so only a few rows of K need to be read."""
+        new = known - self._known
+        new[np.abs(new) <= rounding] = 0
+        self._known = self._known + new
+        self._K_known = self._K_known + self.K @ new
+        return self._known, self._K_known
+
+    def took(self, length: float) -> None:
+        self._known = (1 - length) * self._known
+        self._K_known = (1 - length) * self._K_known
 
     def penalty(self, c: Array, fitted: Array) -> float:
         """aᵀKa, from the values of f that are known already."""
