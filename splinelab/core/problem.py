@@ -11,7 +11,7 @@ from ..inputs import Array, Names, as_floats, as_number, as_pair, as_weights
 from ..inputs.positions import Features
 from ..inputs.tables import check_indexes
 from ..solvers import L1, Atoms, Blocks, Iterate, Leading, Matrix, Objective, Penalty, Solver
-from ..solvers.certificate import unproved
+from ..solvers.certificate import survives_repricing, unproved
 from ..solvers.losses import Loss, Squared
 from ..solvers.operators import as_operator
 from ..solvers.rho import default_rho
@@ -266,6 +266,11 @@ class Problem(Generic[F]):
             yield solution
             if solution.iterations >= plan.max_iter:
                 return
+
+    def still_serves(self, solution: Solution, lam: tuple[float, ...]) -> bool:
+        """Is a solution for one pair of λ as good as a rough one for another, as when a component stays empty?"""
+        old, new = (self._scaled(each)[0].penalty for each in (solution.lam, lam))
+        return survives_repricing(solution.state, old, new)
 
     def losses(self, solution: Solution) -> Array:
         """The loss at each sample, held out or not."""

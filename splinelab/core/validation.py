@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Protocol, Self
 
@@ -52,6 +53,8 @@ class Refittable(Protocol):
     def reweighted(self, weights: Array) -> Self: ...
 
     def rough_solutions(self, lam: Lam, start: Iterate | None) -> Iterator[Solution]: ...
+
+    def still_serves(self, solution: Solution, lam: tuple[float, ...]) -> bool: ...
 
     def losses(self, solution: Solution) -> Array: ...
 
@@ -127,6 +130,16 @@ class _Fold:
         return float(losses @ self.training.weights / self.training.weights.sum())
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Verdict:
+    """What the folds say of one place."""
+
+    losses: Array  # of the held-out samples
+    standard_error: float
+    training_error: float
+    blurs: list[Blur]  # for each fold, on a series
+
+
 class _Search:
     """The held-out losses at the places tried so far, and where to try next."""
 
@@ -146,10 +159,8 @@ class _Search:
         is_series = self.are_squares and problem.sites().shape[1] == 1 and problem.y.ndim == 1
         self.series = Series(problem.sites()[:, 0], problem.y, problem.weights) if is_series else None
         self.noise = self.series.noise_variance if self.series else 0.0
-        self.blurs: dict[Place, list[Blur]] = {}
-        self.losses: dict[Place, Array] = {}
-        self.standard_errors: dict[Place, float] = {}
-        self.training_errors: dict[Place, float] = {}
+        self.verdicts: dict[Place, _Verdict] = {}
+        self.foreseen: dict[Place, _Verdict] = {}  # at places that would give the same fits as one that was tried
         self.starts: dict[Place, list[Iterate]] = {}
 
     def survey(self) -> Iterator[Place]:
@@ -175,7 +186,7 @@ class _Search:
     def closer_looks(self) -> Iterator[Place]:
         """The neighbours of every place that counts in the choice, and of the floor of every deep valley."""
         while True:
-            places = sorted(self.losses)
+            places = sorted(self.verdicts)
             found = self.validation()
             is_near = cdist(places, places, "chebyshev") <= STRIDE
             is_floor = np.where(is_near, found.untied_errors, np.inf).argmin(axis=1) == np.arange(len(places))
@@ -195,23 +206,46 @@ class _Search:
         return _squeezed(self.highs / 10 ** (STEP * np.array(places)))
 
     def judge(self, place: Place) -> None:
+        if place in self.foreseen:
+            self.verdicts[place] = self.foreseen[place]
+            return
         (lam,) = self.lams([place])
         nearest = min(self.starts, key=lambda other: math.dist(other, place), default=place)
         starts = self.starts.get(nearest, itertools.repeat(None))
         solutions = [fold.solve(tuple(lam) if lam.ndim else lam, start) for fold, start in zip(self.folds, starts)]
-        losses = [fold.training.losses(each) for fold, each in zip(self.folds, solutions)]
-        self.losses[place] = np.concatenate([each[fold.held_out] for fold, each in zip(self.folds, losses)])
-        if self.series:
-            self.blurs[place] = [
-                self.series.blur(each, fold.training.weights) for fold, each in zip(self.folds, losses)
-            ]
-        self.training_errors[place] = fmean(fold.mean(each) for fold, each in zip(self.folds, losses))
-        self.standard_errors[place] = self.standard_error(self.losses[place])
+        self.verdicts[place] = self.verdict(solutions)
+        self.keep_as_starts(place, solutions)
+        if len(place) > 1:
+            self.foreseen |= dict.fromkeys(self.served_by(place, solutions), self.verdicts[place])
 
+    def verdict(self, solutions: list[Solution]) -> _Verdict:
+        judged = [(fold, fold.training.losses(solution)) for fold, solution in zip(self.folds, solutions)]
+        held_out = np.concatenate([losses[fold.held_out] for fold, losses in judged])
+        return _Verdict(
+            losses=held_out,
+            standard_error=self.standard_error(held_out),
+            training_error=fmean(fold.mean(losses) for fold, losses in judged),
+            blurs=[self.series.blur(losses, fold.training.weights) for fold, losses in judged] if self.series else [],
+        )
+
+    def keep_as_starts(self, place: Place, solutions: list[Solution]) -> None:
         self.starts[place] = [solution.state for solution in solutions]
-        if len(self.starts) * sum(each.fitted.size + each.coefficients.size for each in solutions) > MOST_KEPT:
-            best = min(self.starts, key=lambda other: self.losses[other] @ self.weights)
+        size = sum(len(solution.state.fitted) + len(solution.state.c) for solution in solutions)
+        if len(self.starts) * size > MOST_KEPT:
+            best = min(self.starts, key=lambda other: self.verdicts[other].losses @ self.weights)
             self.starts = {kept: self.starts[kept] for kept in (place, best)}
+
+    def served_by(self, place: Place, solutions: list[Solution]) -> Iterator[Place]:
+        """While a component is empty, its λ makes no difference. Most pairs are like that, and need no solving."""
+
+        def is_served(other: Place) -> bool:
+            (lam,) = self.lams([other])
+            return all(fold.training.still_serves(each, tuple(lam)) for fold, each in zip(self.folds, solutions))
+
+        for axis, last in enumerate(self.last_steps):
+            line = [(*place[:axis], step, *place[axis + 1 :]) for step in range(last + 1)]
+            yield from itertools.takewhile(is_served, line[place[axis] + 1 :])
+            yield from itertools.takewhile(is_served, reversed(line[: place[axis]]))
 
     def standard_error(self, losses: Array) -> float:
         shares = np.bincount(self.units, self.weights * (losses - losses @ self.weights))
@@ -223,7 +257,7 @@ class _Search:
         if self.series is None:
             return errors
         limits = limits[self.firsts]
-        blurs = [[blur.beyond(self.held_out_x, limits) for blur in self.blurs[place]] for place in places]
+        blurs = [[blur.beyond(self.held_out_x, limits) for blur in self.verdicts[place].blurs] for place in places]
         return errors + np.mean(blurs, axis=1)
 
     def limits_of(self, residuals: Array) -> Array:
@@ -231,14 +265,15 @@ class _Search:
         return wild_limits(residuals[self.firsts], self.series is not None)[self.original]
 
     def validation(self) -> Validation:
-        places = sorted(self.losses)
-        losses = np.array([self.losses[place] for place in places])
+        places = sorted(self.verdicts)
+        verdicts = [self.verdicts[place] for place in places]
+        losses = np.array([verdict.losses for verdict in verdicts])
         errors = losses @ self.weights
         return Validation(
             lams=self.lams(places),
             errors=errors,
-            standard_errors=np.array([self.standard_errors[place] for place in places]),
-            training_errors=np.array([self.training_errors[place] for place in places]),
+            standard_errors=np.array([verdict.standard_error for verdict in verdicts]),
+            training_errors=np.array([verdict.training_error for verdict in verdicts]),
             robust_errors=self.robust_errors(losses, places) if self.are_squares else errors,
             samples=len(self.firsts),
             is_ridge=self.is_ridge,

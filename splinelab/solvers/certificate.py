@@ -22,12 +22,13 @@ from ..csr import entry_rows
 from ..inputs import Array
 from .iterate import Certified, Iterate
 from .objective import Objective
-from .penalties import inner, soft_threshold
+from .penalties import Penalty, blocks_of, inner, soft_threshold
 
 TRUSTED = 1e-14  # c is taken to be exact to fourteen digits
 STENCIL = 6  # the most that the sizes of the entries in a row of an L on a grid add up to
 HEADROOM = 2  # the optimal c may be this many times ours. With 1, an e along c would go unpunished
 SUMMED = 1e-6  # a p that was summed from the pulls is taken to be exact to six digits
+UNNOTICED = 1e-4  # of the penalty. A gap this small hardly shows in the predictions
 
 
 def certify(objective: Objective, lam: float, iterate: Iterate, tol: float, iteration: int, known: float) -> Certified:
@@ -60,6 +61,22 @@ def unproved(objective: Objective, iterate: Iterate) -> Certified:
     """With its predictions, and no claim about its objective. That is all that cross-validation needs."""
     verdict = {"objective": np.inf, "bound": 0.0, "converged": False, "iteration": iterate.steps}
     return Certified(**{**vars(iterate), **verdict, "fitted": objective.H @ iterate.c})
+
+
+def survives_repricing(iterate: Iterate, old: Penalty, new: Penalty) -> bool:
+    """Does a solution stay nearly optimal once some blocks of the penalty have other prices?
+
+    Only the second inequality above involves the price. What it leaves open is all that the gap can gain.
+    """
+    gap = 0.0
+    for before, block in zip(blocks_of(old), blocks_of(new)):
+        if block.price == before.price:
+            continue
+        u, p = iterate.jumps[block.rows], iterate.dual[block.rows]
+        if not block.penalty.has_conjugate or block.penalty.shrink(p, block.price) < 1:
+            return False
+        gap += block.price * block.penalty.value(u) + block.penalty.conjugate(p, block.price, u) - inner(p, u)
+    return gap <= UNNOTICED * old.value(iterate.jumps)
 
 
 def _jumps(objective: Objective, iterate: Iterate) -> Array:
