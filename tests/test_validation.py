@@ -203,3 +203,36 @@ def test_validation_plots_itself():
     assert [line.get_xdata()[0] for line in ax.lines[-2:]] == [single.best, single.one_standard_error]
     pair = sl.cross_validate(sl.HybridProblem(x, y), folds=2)
     assert tuple(pair.plot(Figure().subplots()).lines[0].get_xydata()[0]) == pair.best
+
+
+def pair_problem(kind):
+    x = np.linspace(0, 3, 90)
+    y = (x > 1) + np.sin(2 * x) + 0.1 * noise(0, 90)
+    if kind == "curve":
+        return sl.CurveProblem(sl.datasets.glyph("G", 60, 0.3), order=(2, 4))
+    return {"hybrid": sl.HybridProblem, "smooth": sl.SparseSmoothProblem}[kind](x, y, cells=32)
+
+
+@pytest.mark.parametrize("kind", ["hybrid", "smooth", "curve"])
+def test_pairs_that_are_not_solved_have_the_errors_that_solving_gives(kind, monkeypatch):
+    problem = pair_problem(kind)
+    held_out = np.arange(len(problem.y)) % 3 == 1
+    solved = []
+    solve = sl.Problem.rough_solutions
+    monkeypatch.setattr(sl.Problem, "rough_solutions", lambda *given: solved.append(given[1]) or solve(*given))
+    validation = sl.cross_validate(problem, folds=np.where(held_out, 0, -1))
+    training = problem.reweighted(~held_out / np.mean(~held_out))
+    skipped = [(tuple(lam), error) for lam, error in zip(validation.lams, validation.training_errors)]
+    skipped = [(lam, error) for lam, error in skipped if lam not in solved]
+    assert skipped
+    for lam, error in skipped:
+        squares = (training.solve(lam).fitted - problem.y)[~held_out] ** 2
+        assert error == pytest.approx(squares.sum() / len(squares), rel=0.02, abs=1e-3 * validation.errors.min())
+
+
+def test_of_pairs_that_give_one_fit_the_largest_is_chosen():
+    x = np.linspace(0, 1, 200)
+    problem = sl.HybridProblem(x, 2 * (x > 0.5) + 0.01 * noise(0, 200))
+    validation = sl.cross_validate(problem)
+    assert len(problem.solve(validation.best).components[1].knots) == 0
+    assert validation.best[1] == problem.lam_ranges[1][1]

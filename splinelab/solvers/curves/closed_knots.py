@@ -21,7 +21,7 @@ from ..iterate import Iterate
 from ..objective import Objective
 from ..penalties import Penalty, blocks_of
 from .closed_parts import Grid, Parts
-from .rounds import Round, RoundSolver
+from .rounds import IN_PLACE, Round, RoundSolver
 
 # These λ are for data of size 1 on cells of width 1, where a point then moves by at most 2^order times λ.
 NEGLIGIBLE_LAM = 1e-15  # this changes the objective by less than rounding does, so it stands for 0
@@ -72,7 +72,8 @@ class ClosedKnots(Solver):
         quick = RoundSolver(parts=parts, prices=prices, accuracy=accuracy, careful=False)
         careful = replace(quick, careful=True)
         with suppress(ArithmeticError):
-            yield from Search(quick, blocks[0].penalty, tol).alternate()
+            found = yield from Search(quick, blocks[0].penalty, tol).alternate()
+            yield from Search(replace(careful, back_off=IN_PLACE), blocks[0].penalty, tol).confirm(found)
         with suppress(ArithmeticError):
             yield from Search(careful, blocks[0].penalty, tol).prune_ever_less()
 
@@ -88,14 +89,19 @@ class Search:
         self.admissions = np.zeros(self.parts.shape, int)  # how often each node has been let in
         self.steps = 0
 
-    def alternate(self) -> Iterator[Iterate]:
+    def alternate(self) -> Generator[Iterate, None, Round]:
         """Grow and prune in turn. Fewer candidates lose fewer digits, so pruning can bring new forces to light."""
         latest = yield from self._round(_first_candidates(self.solver))
         while True:
             grown = yield from self._grow(latest)
             latest = yield from self._prune(grown)
             if self.steps >= MAX_STEPS or not self._overloaded(latest).any():
-                return
+                return latest
+
+    def confirm(self, found: Round) -> Iterator[Iterate]:
+        """Quick rounds often find the right knots, and only their forces have too few digits to prove it."""
+        again = yield from self._round(found.candidates, found, warm=True)
+        yield from self._prune(again)
 
     def prune_ever_less(self) -> Iterator[Iterate]:
         """For rounds that can be trusted. If their pruned curve is not proved, some tiny jumps were real knots."""

@@ -27,6 +27,7 @@ NO_SLACK = 1e-8  # or a |p| as close as this to 1
 RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
 NO_KNOTS = 1e-6  # a penalty this far below that of the first point is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
+IN_PLACE = 3e-10  # or this far, if it has the same knots. It is within reach of a leap
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -51,6 +52,7 @@ class RoundSolver:
     prices: Array  # the λ of each part
     accuracy: float
     careful: bool  # which of the two kinds of equations to use
+    back_off: float = BACK_OFF
 
     def solve(self, candidates: Array, before: Round | None = None, *, warm: bool = False) -> Round:
         """`warm` starts from the round before. That saves steps only if no candidate is new."""
@@ -58,7 +60,7 @@ class RoundSolver:
         nodes[~candidates.any(axis=1), 0] = True  # such a part is constant, as is the B-spline of any single knot
         B, equations = self.parts.restricted(nodes, self.prices, self.careful)
         if warm and before:
-            start = _restart(equations, before, nodes)
+            start = _restart(equations, before, nodes, self.back_off)
             least_total = before.least_total
         else:
             rows = np.count_nonzero(nodes)
@@ -103,11 +105,11 @@ class RoundSolver:
         return residual - self.parts.measure(B @ change.dc), x.p + change.dp
 
 
-def _restart(equations: Equations, before: Round, nodes: Array) -> Point:
+def _restart(equations: Equations, before: Round, nodes: Array, back_off: float) -> Point:
     """The last round's t and p, moved a little way inside the boundary, and the c that goes with them."""
-    t = before.t[nodes] + BACK_OFF * before.typical_t
+    t = before.t[nodes] + back_off * before.typical_t
     p = before.forces[nodes]
-    p *= (1 - BACK_OFF) / np.maximum(np.abs(p), 1)
+    p *= (1 - back_off) / np.maximum(np.abs(p), 1)
     x, s = pairs(t, t * p, p, prices=np.ones(len(t)))
     force = equations.pull(np.zeros_like(p)) - equations.Lt @ p
     d = cone_of(x, s).stiffness
