@@ -4,6 +4,7 @@ The force p on a node is how much the misfit would fall, for each unit of a smal
 of λ, so a new knot pays exactly where |p| > 1. In the same way a jump a is measured by what it costs, t = λ‖a‖.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,14 +21,16 @@ MAX_STEPS = 60  # 10 to 25 are usual
 WARM_UP = 6  # iterations of ADMM. They cost as much as one or two Newton steps, and save about three
 SHARPER = 0.01  # a round that prunes is small and starts well, so it can afford this factor on its accuracy
 ROUNDING = 1e-14  # of the first Σt. The jumps are sums of steps that large, so a smaller gap means nothing
-NEARLY_SOLVED = 1e-10  # from this gap on, a step that fails to halve it has been spoilt by rounding
-WITHIN_REACH = 1e-9  # from this gap on, a leap often lands on the optimum. Trying one costs a quarter of a step
+WELL_ON = 1e-4  # from this gap on, the gap must keep halving
+CRAWL = 4  # steps that each halving may take
+NEARLY_SOLVED = 1e-10  # from this gap on, it may take only one
+WITHIN_REACH = 2e-10  # from this gap on, a leap often lands on the optimum. Trying one costs a quarter of a step
 NO_JUMP = 1e-10  # of the mean jump. After such a leap, each node has either a jump as small as this,
 NO_SLACK = 1e-8  # or a |p| as close as this to 1
 RUNAWAY = 1e20  # only rounding makes Σt this many times its least total, and it would go on to overflow
 NO_KNOTS = 1e-6  # a penalty this far below that of the first point is as good as 0
 BACK_OFF = 1e-4  # a round that starts from the last one begins this far inside the boundary
-IN_PLACE = 3e-10  # or this far, if it has the same knots. It is within reach of a leap
+IN_PLACE = 5e-11  # or this far, if it has the same knots. It is within reach of a leap
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -120,19 +123,24 @@ def _minimise(equations: Equations, point: Point, accuracy: float, least_total: 
     """Go on until the gap is below accuracy·max(Σt, least_total). Return that point and the step count."""
     total = bounds_in(point.x).sum()
     noise = ROUNDING * total
-    for steps in range(1, MAX_STEPS + 1):
-        earlier_gap = point.gap
-        try:
-            if earlier_gap < WITHIN_REACH * total and _is_decided(landed := leap(equations, point)):
-                return landed, steps
+    gaps = [point.gap]
+    with suppress(ArithmeticError):  # rounding leaves no step to take
+        while len(gaps) <= MAX_STEPS and total <= RUNAWAY * least_total:
+            if point.gap < WITHIN_REACH * total and _is_decided(landed := leap(equations, point)):
+                return landed, len(gaps)
+            if len(gaps) > 1 and (point.gap < max(accuracy * total, noise) or _has_stalled(gaps, total)):
+                break
             point, _ = newton_step(equations, point)
-        except ArithmeticError:  # rounding leaves no step to take
-            return point, steps
-        total = max(bounds_in(point.x).sum(), least_total)
-        has_stalled = earlier_gap / 2 < point.gap < NEARLY_SOLVED * total
-        if point.gap < max(accuracy * total, noise) or has_stalled or total > RUNAWAY * least_total:
-            return point, steps
-    return point, MAX_STEPS
+            gaps.append(point.gap)
+            total = max(bounds_in(point.x).sum(), least_total)
+    return point, len(gaps)
+
+
+def _has_stalled(gaps: list[float], total: float) -> bool:
+    """Steps that fail to halve a small gap have been spoilt by rounding."""
+    gap = gaps[-1]
+    patience = 1 if gap < NEARLY_SOLVED * total else CRAWL
+    return gap < WELL_ON * total and len(gaps) > patience and gap > gaps[-1 - patience] / 2
 
 
 def _is_decided(point: Point) -> bool:
