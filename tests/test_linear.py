@@ -78,3 +78,15 @@ def test_a_constant_column_gets_no_weight(fit):
     X, y = data(20, 3)
     for lam in 0, None:
         assert fit(np.c_[X, np.full(20, 0.1)], y, lam).coef[-1] == pytest.approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(50, 10), (30, 80)])
+@pytest.mark.parametrize("lam", [0.01, 0.3, 3])
+def test_admm_selects_the_same_features(shape, lam):
+    rng = np.random.default_rng(0)
+    X = rng.normal(3, size=shape)
+    y = X[:, :3] @ [1, 2, 3] + rng.normal(size=len(X))
+    fit = sl.fit_lasso(X, y, lam, solver=sl.solvers.ADMM())
+    peer = Lasso(lam, tol=1e-12, max_iter=10**6).fit(X, y)
+    assert fit.converged
+    assert np.array_equal(fit.coef != 0, peer.coef_ != 0)

@@ -9,7 +9,7 @@ At the optimum, ρw is the multiplier p of the constraint u = Lc.
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..inputs import as_number
 from .base import Solver
 from .iterate import Iterate
 from .objective import Objective, norm
+from .operators import Leading
 from .prox_check import check_prox
 from .rho import REBALANCE_EVERY, default_rho, rebalancing, solvable_lam, typical_force
 
@@ -75,18 +76,27 @@ class ADMM(Solver):
             # The first gives a proof at any time, if the penalty has a conjugate. Otherwise the two must agree.
             near = max(primal, dual) < tol
             worth_trying = max(primal, dual) ** 2 < tol or count % REBALANCE_EVERY == 0
-            yield Iterate(
+            ready = near or (has_proof and worth_trying)
+            iterate = Iterate(
                 method="ADMM",
                 c=c,
                 jumps=u,
                 dual=from_solve if penalty.has_conjugate else from_prox,
-                ready=near or (has_proof and worth_trying),
+                ready=ready,
                 near=near,
                 residuals=(primal, dual),
             )
+            yield _with_exact_zeros(objective, iterate) if ready and isinstance(L, Leading) else iterate
 
             factor = rebalancing(count, primal, dual) if self.rho is None else 1
             if factor != 1:
                 rho *= factor
                 w = w / factor
                 rhos = np.full(len(u), rho)
+
+
+def _with_exact_zeros(objective: Objective, iterate: Iterate) -> Iterate:
+    """If the penalty is on c itself, c takes the zeros that the prox has made in u. The dual point stays."""
+    c = iterate.c.copy()
+    c[: len(iterate.jumps)][iterate.jumps == 0] = 0
+    return replace(iterate, c=c, pull=objective.loss.pull(objective.H @ iterate.c, objective.y))
