@@ -184,3 +184,12 @@ def test_an_intercept_that_ties_is_the_middle_one(kernel, theirs):
     assert np.allclose(
         sl.fit_svm(points, labels, 1e3, kernel=kernel, width=0.5)(NEW), peer.decision_function(NEW), atol=1e-5
     )
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "laplace", "polynomial"])
+@pytest.mark.parametrize("lam", [1e-3, 0.1, 10])
+@pytest.mark.parametrize("seed", range(4))
+def test_only_support_vectors_carry_a_kernel(kernel, lam, seed):
+    X, labels, _ = sl.datasets.moons(200, seed=seed)
+    fit = sl.fit_svm(X, labels, lam, kernel=kernel)
+    assert np.array_equal(np.flatnonzero(fit.dual_coef), fit.support)

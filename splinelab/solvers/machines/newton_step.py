@@ -29,6 +29,7 @@ FEATURE_RESOLUTION = 1e-14  # of the smallest feature
 KERNEL_RESOLUTION = 1e-11  # of the kernel: f is a sum of terms of size 1/ridge, and keeps five digits when they cancel
 BLUR_AT_THE_FLOOR = 1e-4  # so f is sure to this much
 SYSTEM_RESOLUTION = 1e-14  # of the kernel: the least that counts on the diagonal of K
+ROOM_FOR_ROUNDING = 1e-6  # of the kernel. Below this ridge, a product that is carried from step to step drifts too far
 
 ARRIVED = 1e-15  # a relative change this small is rounding. Dropping it keeps the products with K sparse
 STEP_ACCURACY = 0.3  # a step with this relative error still leads downhill
@@ -167,7 +168,7 @@ class ByKernel(NewtonSystem):
 
         known = forces / self.ridge - a
         known[curved] = 0
-        known, K_known = self._with_product(known, rounding=ARRIVED * np.abs(a))
+        known, K_known = self._with_product(known, rounding=ARRIVED * np.abs(forces) / self.ridge)
         excess = forces[curved] - self.ridge * a[curved]
         system = KernelSystem(
             K.block(curved),
@@ -197,16 +198,17 @@ class ByKernel(NewtonSystem):
         )
 
     def _with_product(self, known: Array, rounding: Array) -> tuple[Array, Array]:
-        """Most of it is what the last step left undone, so only a few rows of K need to be read."""
-        new = known - self._known
-        new[np.abs(new) <= rounding] = 0
-        self._known = self._known + new
-        self._K_known = self._K_known + self.K @ new
-        return self._known, self._K_known
+        """Most of `known` is what the last step left undone, so only a few rows of K need to be read."""
+        is_new = np.abs(known - self._known) > rounding
+        known = np.where(is_new, known, self._known)
+        self._K_known = self._K_known + self.K @ (known - self._known)
+        self._known = known
+        return known, self._K_known
 
     def took(self, length: float) -> None:
-        self._known = (1 - length) * self._known
-        self._K_known = (1 - length) * self._K_known
+        kept = 1 - length if self.ridge > ROOM_FOR_ROUNDING * self.size else 0.0
+        self._known = kept * self._known
+        self._K_known = kept * self._K_known
 
     def penalty(self, c: Array, fitted: Array) -> float:
         """aᵀKa, from the values of f that are known already."""
